@@ -66,7 +66,7 @@ class Run:
             self._save(data, error)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
-        if time.monotonic() - self._wall >= self._seconds:
+        if time.process_time() - self._cpu >= self._seconds:
             self._finish()
 
     def _save(self, data: bytes, error: BaseException) -> None:
@@ -92,7 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m fuzz", description=__doc__)
     parser.add_argument("target", choices=targets)
     parser.add_argument("folder", type=Path, help="for the corpus, which later runs build on, and the faults")
-    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--seconds", type=int, default=600, help="of CPU time, so that load takes none away")
     arguments = parser.parse_args()
     cases, folder = targets[arguments.target], arguments.folder.resolve()
     corpus, scratch = folder / "corpus" / arguments.target, folder / "scratch" / arguments.target
