@@ -61,7 +61,7 @@ END
 # The tasks need neither JAX nor OpenCV's extras, which are most of what the wheel asks for.
 mediapipe_without_jax() {
     python_with "$1" 3.11 'numpy<2' 'protobuf<5' 'opencv-python-headless<4.11' absl-py attrs flatbuffers matplotlib \
-        sounddevice click rich charset-normalizer
+        sounddevice "${@:2}"
     "$1/bin/python" -m pip install -q --no-deps --no-compile mediapipe==0.10.14
 }
 
@@ -75,7 +75,7 @@ task_library() {
 cpu_torch() {
     conda_prefix "$1" python=3.11 pytorch-cpu=2.13 pip
     "$1/bin/python" -m pip install -q --no-compile numpy flatbuffers packaging pyyaml ruamel.yaml tabulate pandas \
-        click rich charset-normalizer protobuf
+        protobuf "${@:2}"
     "$1/bin/python" -m pip install -q --no-deps --no-compile executorch==1.4.1 torchao
 }
 
@@ -148,7 +148,9 @@ once jvm maven_artifacts com.android.tools:r8:{8.5.35,9.5.29} com.microsoft.onnx
     org.tensorflow:tensorflow-lite-{support,support-api,task-base,task-vision}:0.4.4:aar \
     org.tensorflow:tensorflow-lite-metadata:0.4.4 com.google.protobuf:protobuf-javalite:3.25.5 \
     org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.8.1
-once mediapipe mediapipe_without_jax
-once torch cpu_torch
+# The tests run droidtf itself in these two.
+droidtf_needs=(charset-normalizer click msgspec rich)
+once mediapipe mediapipe_without_jax "${droidtf_needs[@]}"
+once torch cpu_torch "${droidtf_needs[@]}"
 once tflite2.14 python_with 3.11 tflite-runtime==2.14.0 'numpy<2'
 once task-library task_library

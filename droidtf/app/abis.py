@@ -1,10 +1,9 @@
 """Android's ABIs, by the name of their folder."""
 
-from dataclasses import dataclass
+from droidtf.core.records import Record
 
 
-@dataclass(frozen=True, slots=True)
-class Abi:
+class Abi(Record):
     name: str
     bits: int
     machine: int

@@ -1,13 +1,13 @@
 """What every kind of package and project is read into."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from droidtf.app.build import Build
 from droidtf.app.compression import Compression
 from droidtf.app.framework import FrameworkProject
 from droidtf.core.findings import Unchecked
+from droidtf.core.records import Record, field, replace
 from droidtf.core.releases import Release
 from droidtf.io.blobs import Blob
 
@@ -26,8 +26,7 @@ class Kind(StrEnum):
         return self in (Kind.APK, Kind.AAB)
 
 
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(Record):
     package: str | None = None
     min_sdk: int | None = None
     target_sdk: int | None = None
@@ -50,8 +49,7 @@ class Manifest:
     """The classes that Android starts, as they are written: one with a leading dot is in the package."""
 
 
-@dataclass(frozen=True)
-class NativeFile:
+class NativeFile(Record):
     """A file where a native library belongs, or a library where none belongs."""
 
     folder: str
@@ -62,8 +60,7 @@ class NativeFile:
     """The feature module that holds the file, if the app can run before that module is there."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class BundleConfig:
+class BundleConfig(Record, kw_only=True):
     """How an app bundle asks for its files to be packed into APKs."""
 
     stores_libraries: bool
@@ -71,8 +68,7 @@ class BundleConfig:
     compression: Compression
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class App:
+class App(Record, eq=False, kw_only=True):
     name: str
     """For people: a file name, or a module and variant."""
     kind: Kind
@@ -95,7 +91,7 @@ class App:
     source_files: tuple[Blob, ...] = ()
     framework: FrameworkProject | None = None
     """The Flutter or React Native project around it, with the sources that are not the JVM's."""
-    xml_files: Callable[[], Sequence[Blob]] = field(default=tuple, compare=False)
+    xml_files: Callable[[], Sequence[Blob]] = tuple
     """Finds a project's manifests and resources, which may name classes and methods."""
     mapping: Blob | None = None
     """R8's mapping file."""

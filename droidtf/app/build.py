@@ -1,29 +1,27 @@
 """What an app's Gradle scripts say, beyond the files that they package."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from droidtf.app.compression import Compression
 from droidtf.app.keep_rules import Shrinking
 from droidtf.core.findings import Edit, Location, Unchecked
+from droidtf.core.records import Record, field
 from droidtf.core.releases import Version
 from droidtf.io.blobs import Blob
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class AbiFilter:
+class AbiFilter(Record):
     """One name that `abiFilters`, or the `include` of ABI splits, lets through."""
 
     name: str
     location: Location
 
 
-@dataclass(frozen=True)
-class OmittedLibrary:
+class OmittedLibrary(Record):
     """A library that is in the project's tree, and that a line of a script keeps out of the package."""
 
     abi: str
@@ -36,8 +34,7 @@ class OmittedLibrary:
     """The edit that packages its folder again."""
 
 
-@dataclass(frozen=True)
-class OmittedAsset:
+class OmittedAsset(Record):
     """A file that lies among the assets, and that the app does not find under its name."""
 
     blob: Blob
@@ -46,8 +43,7 @@ class OmittedAsset:
     advice: str
 
 
-@dataclass(frozen=True)
-class NativeSources:
+class NativeSources(Record):
     """C and C++ files, with the app's headers that they include."""
 
     listed: tuple[Blob, ...] = ()
@@ -73,8 +69,7 @@ class Constants(Generic[T]):
         return all(self(name) == value for name, value in other._found.items())
 
 
-@dataclass(frozen=True, kw_only=True)
-class Build:
+class Build(Record, kw_only=True):
     variant: str | None = None
     module_folder: Path | None = None
     script: str | None = None

@@ -2,9 +2,9 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.io.blobs import Blob
 
 # aapt2 and bundletool store a resource that deflating makes less than about a tenth smaller.
@@ -12,8 +12,7 @@ _RESOURCE_RATIO = 0.9
 _CHUNK_BYTES = 2**20
 
 
-@dataclass(frozen=True)
-class Compression:
+class Compression(Record):
     is_exempt: Callable[[str, Blob], bool]
     """Whether the settings keep a file uncompressed. It is given the file's path in the APK."""
     deflates_in_vain: bool = False

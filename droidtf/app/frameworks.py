@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from droidtf.app.app import App, Kind
@@ -12,6 +11,7 @@ from droidtf.app.gradle.maven import resolved_releases
 from droidtf.app.gradle.tree import is_file, shown
 from droidtf.app.unreadable import Tolerant
 from droidtf.core.findings import Location
+from droidtf.core.records import Record, replace
 from droidtf.io.blobs import Blob, FileBlob
 from droidtf.io.paths import absolute
 from droidtf.io.walk import walk
@@ -19,8 +19,7 @@ from droidtf.io.walk import walk
 _NOT_SEARCHED = ("build", "node_modules", "ephemeral", "Pods", "site-packages")
 
 
-@dataclass(frozen=True)
-class Framework:
+class Framework(Record):
     marker: str
     """The file in the root of each project."""
     source_folder: str

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from droidtf.core.findings import Location, Span
+from droidtf.core.records import Record
 
 _COMMENT = re.compile(r"#.*")
 _KEEP = re.compile(
@@ -17,8 +17,7 @@ _INCLUDE = re.compile(r"""(?:^\s*@|-include\s+)(?:"([^"]+)"|'([^']+)'|(\S+\.\w+)
 _WILDCARDS = {"**": ".*", "*": r"[^.]*", "?": r"[^.]"}
 
 
-@dataclass(frozen=True)
-class Shrinking:
+class Shrinking(Record):
     """How a build runs R8."""
 
     location: Location

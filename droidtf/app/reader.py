@@ -1,7 +1,6 @@
 """Recognises what a path is by its content, and hands it to the reader for that kind."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from droidtf.app.app import App, with_unchecked
@@ -13,6 +12,7 @@ from droidtf.app.packages.releases import with_packaged_releases
 from droidtf.app.unreadable import Tolerant
 from droidtf.core import registry
 from droidtf.core.errors import InputError
+from droidtf.core.records import replace
 from droidtf.io.archives import is_archive, read_archive
 from droidtf.io.blobs import Blob, FileBlob, StrPath
 from droidtf.io.sniff import Impostor, sniff

@@ -1,7 +1,6 @@
 """The `graph-fix` commands that findings give as their fix."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePosixPath
 
@@ -14,7 +13,6 @@ Option = tuple[str, ...]
 REPLACE_OPS: Option = ("--replace-ops",)
 
 
-@dataclass(frozen=True, slots=True)
 class GraphFix(Command):
     path: str
     options: tuple[Option, ...]

@@ -4,7 +4,6 @@ import functools
 import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from droidtf.cli.console import color_option, show, tell, wants_color
 from droidtf.config.config import Config
 from droidtf.config.policy import apply_config
 from droidtf.config.reader import find_config, read_config
+from droidtf.core.records import Record
 from droidtf.core.report import Report
 from droidtf.io import output_guard
 from droidtf.io.reads import note_read
@@ -74,8 +74,7 @@ _OPTIONS = (
 )
 
 
-@dataclass(frozen=True)
-class _Options:
+class _Options(Record):
     report_format: str
     report_file: str | None
     extra_reports: list[tuple[str, str]]
@@ -121,7 +120,7 @@ def reporting(analyse: Callable[..., Report]) -> Callable[..., int]:
 
     @functools.wraps(analyse)
     def command(**arguments: Any) -> int:
-        options = _Options(**{field.name: arguments.pop(field.name) for field in fields(_Options)})
+        options = _Options(**{name: arguments.pop(name) for name in _Options.__struct_fields__})
         inputs = list(dict.fromkeys(_existing_paths(arguments)))
         _reserve(options, inputs)
         report = _analyse(analyse, arguments, options, inputs)

@@ -1,9 +1,9 @@
 """What can be wrong with a buffer at the moment that a runtime gets it."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 
 
 class Placement(Enum):
@@ -14,8 +14,7 @@ class Placement(Enum):
     """Appended to the expression at the location."""
 
 
-@dataclass(frozen=True)
-class Mend:
+class Mend(Record):
     """The call that the code lacks, and where it belongs."""
 
     method: str
@@ -41,8 +40,7 @@ class Mishap(Enum):
     ON_HEAP = auto()
 
 
-@dataclass(frozen=True)
-class BufferFault:
+class BufferFault(Record):
     mishap: Mishap
     locations: tuple[Location, ...]
     size: int = 0

@@ -1,7 +1,6 @@
 """An app's code, in each form that it comes in, and the calls into inference runtimes that it makes."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import PurePath
@@ -18,6 +17,7 @@ from droidtf.code.platforms.jvm.entry_points import AndroidEntryPoints
 from droidtf.code.platforms.jvm.platform import JVM
 from droidtf.core import registry
 from droidtf.core.findings import Location, Unchecked
+from droidtf.core.records import replace
 
 if TYPE_CHECKING:
     from droidtf.code.variants import SourceEngines

@@ -1,12 +1,13 @@
 """What the analysis learns from an app's code."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from droidtf.code.buffer_faults import BufferFault, Mend
 from droidtf.code.pixels import Pixels
 from droidtf.core.findings import Doubt, Finding, Location, Result
+from droidtf.core.records import Record, replace
 from droidtf.core.registry import Runtime
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Usage
@@ -40,8 +41,7 @@ class ModelRef:
         return f"res/raw/{self.name}" if self.storage is Storage.RAW_RESOURCE else self.name
 
 
-@dataclass(frozen=True)
-class Load:
+class Load(Record):
     model: ModelRef | None
     runtime: Runtime
     task: str | None = None
@@ -72,8 +72,7 @@ class Flaw(Enum):
     """A library scales the pixels by a default that few models take."""
 
 
-@dataclass(frozen=True)
-class Defect:
+class Defect(Record):
     """Something about how a value is made that can be wrong, though its size is right."""
 
     flaw: Flaw
@@ -100,8 +99,7 @@ class Transfer:
         return self.finish(replace(self, finish=None)) if self.finish else self
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Record):
     model: ModelRef | None
     usage: Usage
     """Without feeds and reads."""
@@ -135,21 +133,18 @@ class Run:
         return replace(self, usage=usage, feeds=feeds, reads=reads)
 
 
-@dataclass(frozen=True)
-class LibraryLoad:
+class LibraryLoad(Record):
     name: str | None
     """Of the file."""
 
 
-@dataclass(frozen=True)
-class FileWrite:
+class FileWrite(Record):
     name: str
     source: ModelRef | None
     """The file whose bytes it gets, unchanged."""
 
 
-@dataclass(frozen=True)
-class LabelList:
+class LabelList(Record):
     """A file that the app reads line by line."""
 
     file: ModelRef
@@ -160,8 +155,7 @@ class LabelList:
     location: Location
 
 
-@dataclass(frozen=True)
-class NativeArgument:
+class NativeArgument(Record):
     """What a native method is given. `None` if that is not known."""
 
     value: str | int | ModelRef | None
@@ -191,8 +185,7 @@ class CallContext:
     """Why the app may never get here. Finding out is slow, and matters only for a call that fails."""
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Record):
     """One place where the app calls a runtime."""
 
     method: str

@@ -6,8 +6,9 @@ instruction's index. Types are spelled as in Java, fully qualified, with `$` bef
 the evaluator goes by the values.
 """
 
-from dataclasses import dataclass, field
 from enum import Enum, auto
+
+from droidtf.core.records import Record
 
 Register = int
 
@@ -35,26 +36,22 @@ class Kind(Enum):
     F64 = auto()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Instruction:
+class Instruction(Record, kw_only=True, gc=False):
     line: int | None = None
-    span: tuple[int, int] | None = field(default=None, compare=False)
+    span: tuple[int, int] | None = None
     """Its expression's bytes in the text that was parsed. `Method.locate` finds them in the file on disk."""
 
 
-@dataclass(frozen=True, slots=True)
 class Definition(Instruction):
     """An instruction that assigns a register."""
 
     target: Register
 
 
-@dataclass(frozen=True, slots=True)
 class This(Definition):
     pass
 
 
-@dataclass(frozen=True, slots=True)
 class Argument(Definition):
     position: int
     """Counts parameters from 0, without `this`."""
@@ -62,7 +59,6 @@ class Argument(Definition):
     """Kotlin's default value, computed by the instructions before this one."""
 
 
-@dataclass(frozen=True, slots=True)
 class Constant(Definition):
     """Booleans are 0 and 1. DEX has 0 for null, and the bits of a float as an `I32` or `I64`."""
 
@@ -70,36 +66,30 @@ class Constant(Definition):
     kind: Kind | None = None
 
 
-@dataclass(frozen=True, slots=True)
 class ClassLiteral(Definition):
     type: str
 
 
-@dataclass(frozen=True, slots=True)
 class Copy(Definition):
     source: Register
 
 
-@dataclass(frozen=True, slots=True)
 class Opaque(Definition):
     """A value that the front end cannot express. The objects in `inputs` escape."""
 
     inputs: tuple[Register, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
 class TypeTest(Opaque):
     """Whether the one input is a `type`."""
 
     type: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
 class Turn(Opaque):
     """How many passes of the innermost loop have gone before this one."""
 
 
-@dataclass(frozen=True, slots=True)
 class LoopTest(Opaque):
     """In a loop over the items of `over`: whether none is left or, at its end, whether one is."""
 
@@ -107,7 +97,6 @@ class LoopTest(Opaque):
     is_at_end: bool = False
 
 
-@dataclass(frozen=True, slots=True)
 class AnonymousObject(Opaque):
     """In source, the one object of a class without a name, whose members are lowered in place."""
 
@@ -116,7 +105,6 @@ class AnonymousObject(Opaque):
     """The methods that it declares, and the getters of its properties."""
 
 
-@dataclass(frozen=True, slots=True)
 class Binary(Definition):
     """One of `+ - * / % & | ^ << >> >>> == != < <= > >=`, or `cmp` for -1, 0 or 1. `+` also joins strings."""
 
@@ -127,7 +115,6 @@ class Binary(Definition):
     """The kind in which it is computed, where the code shows that. A comparison still gives a `BOOL`."""
 
 
-@dataclass(frozen=True, slots=True)
 class Cast(Definition):
     """A checked cast, or a conversion if `type` is primitive."""
 
@@ -137,7 +124,6 @@ class Cast(Definition):
     source_kind: Kind | None = None
 
 
-@dataclass(frozen=True, slots=True)
 class NewArray(Definition):
     type: str | None
     """Of the whole array, such as `float[][]`."""
@@ -145,13 +131,11 @@ class NewArray(Definition):
     """Of the leading dimensions. Kotlin's `Array(n) { row }` is this, then a store at an opaque index."""
 
 
-@dataclass(frozen=True, slots=True)
 class ArrayLiteral(Definition):
     type: str | None
     items: tuple[Register, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class GetElement(Definition):
     """Indexing an array or, in Kotlin, anything with `get`."""
 
@@ -159,14 +143,12 @@ class GetElement(Definition):
     index: Register
 
 
-@dataclass(frozen=True, slots=True)
 class SetElement(Instruction):
     array: Register
     index: Register
     source: Register
 
 
-@dataclass(frozen=True, slots=True)
 class GetField(Definition):
     """A field, an array's `length`, or a Kotlin property, which may turn out to be a getter."""
 
@@ -177,7 +159,6 @@ class GetField(Definition):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
 class SetField(Instruction):
     instance: Register | None
     owner: str | None
@@ -194,7 +175,6 @@ class Dispatch(Enum):
     """Allocates an `owner`, runs its constructor and gives the object."""
 
 
-@dataclass(frozen=True, slots=True)
 class Invoke(Definition):
     """A call. One whose result is dropped still has a `target`, which nothing reads."""
 
@@ -212,12 +192,10 @@ class Invoke(Definition):
     return_type: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
 class Jump(Instruction):
     to: int
 
 
-@dataclass(frozen=True, slots=True)
 class Branch(Instruction):
     """Jumps if `condition` is not zero. A switch is a chain of these."""
 
@@ -225,18 +203,15 @@ class Branch(Instruction):
     to: int
 
 
-@dataclass(frozen=True, slots=True)
 class Return(Instruction):
     source: Register | None = None
 
 
-@dataclass(frozen=True, slots=True)
 class Throw(Instruction):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Handler:
+class Handler(Record):
     """The instructions from `start` up to `end` may continue at `to`."""
 
     start: int
@@ -246,8 +221,7 @@ class Handler:
     """The exceptions caught. Empty for `finally`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Body:
+class Body(Record, eq=False):
     """Starts with `This` and the `Argument`s. Running off the end returns."""
 
     instructions: tuple[Instruction, ...]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 from droidtf.code.engine.index import Index
@@ -10,22 +9,21 @@ from droidtf.code.frontends.dex.tables import descriptor
 from droidtf.code.guards import Guards
 from droidtf.code.program import Class, Method
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 
 _ESCAPES = {".": "_", "/": "_", "_": "_1", ";": "_2", "[": "_3"}
 _ESCAPED = re.compile(r"_0([0-9a-f]{4})|_1|_")
 _ARGUMENTS = re.compile(r"__(?![01])")
 
 
-@dataclass(frozen=True)
-class NativeMethod:
+class NativeMethod(Record):
     name: str
     signature: str
     location: Location
     is_called: bool
 
 
-@dataclass(frozen=True)
-class NativeClass:
+class NativeClass(Record):
     name: str
     methods: tuple[NativeMethod, ...]
     is_optional: bool

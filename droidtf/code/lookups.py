@@ -1,9 +1,8 @@
 """What native code or reflection asks for by name, and whether the packaged classes have it."""
 
-from dataclasses import dataclass
-
 from droidtf.code import ir
 from droidtf.code.program import Class, Method, Program
+from droidtf.core.records import Record
 
 _PLATFORM = (
     *("android.", "com.android.", "dalvik.", "java.", "javax.", "jdk.", "libcore.", "sun."),
@@ -23,8 +22,7 @@ _OBJECT_METHODS = (
 )
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Record):
     name: str
     type: str
     """Of a field, or what a method returns."""
@@ -43,8 +41,7 @@ class Member:
         return declared if self.parameters is None else f"{declared}({', '.join(self.parameters)})"
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(Record):
     owner: str
     member: Member | None = None
     """`None` where the class itself is looked up."""
@@ -54,8 +51,7 @@ class Lookup:
     """The code around it clears exceptions, so it may expect to fail."""
 
 
-@dataclass(frozen=True)
-class Reached:
+class Reached(Record):
     lookup: Lookup
     method: Method | None
     """The native method that leads to it. `None` for what runs when the library is loaded."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 from droidtf.code.app_assets import AppSurroundings
@@ -16,11 +15,11 @@ from droidtf.code.guards import Guards
 from droidtf.code.jni import mangle
 from droidtf.code.platforms.jvm.linking import BY_NAME, BY_PATH
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 from droidtf.core.registry import Runtime
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(Record):
     library: str
     """A file name."""
     location: Location

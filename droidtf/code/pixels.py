@@ -1,10 +1,11 @@
 """What an app makes of a picture before it feeds it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 from droidtf.core.findings import Location
+from droidtf.core.records import Record, replace
 
 WHITE = 255
 COLOURS = ("red", "green", "blue")
@@ -16,8 +17,7 @@ LUMA: Weights = (0.299, 0.587, 0.114)
 _SAME_SHARE = 0.002
 
 
-@dataclass(frozen=True)
-class Scaling:
+class Scaling(Record):
     """The app's expression that scales a level, for a corrected one to replace."""
 
     expression: Location
@@ -80,8 +80,7 @@ def combined(operator: str, left: object, right: object) -> Channel | None:
     return None
 
 
-@dataclass(frozen=True)
-class Pixels:
+class Pixels(Record):
     channels: tuple[Channel, ...]
     """In the tensor's order."""
     is_planar: bool | None = False

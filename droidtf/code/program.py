@@ -7,10 +7,10 @@ from functools import cached_property
 
 from droidtf.code.ir import CONSTRUCTOR, Body, Instruction
 from droidtf.core.findings import Location, Unchecked
+from droidtf.core.records import Record
 
 
-@dataclass(frozen=True, slots=True)
-class Parameter:
+class Parameter(Record):
     type: str | None
     name: str | None = None
     has_default: bool = False
@@ -43,8 +43,7 @@ class Method:
         return self.lower()
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(Record):
     name: str
     type: str | None
     is_static: bool = False
@@ -54,8 +53,7 @@ class Field:
     """A Kotlin property that a subclass may override."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Class:
+class Class(Record, eq=False, kw_only=True):
     """In source, the members of a Kotlin `object`, companion or file are static members of their class."""
 
     name: str

@@ -1,13 +1,13 @@
 """`calib-check`: a Horizon config against its model and every calibration file."""
 
 from collections.abc import Container, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from droidtf.checks.tensor_data.faults import Fault, Tally
 from droidtf.checks.tensor_data.target import Target
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Subject, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.report import Report
 from droidtf.core.tensors import byte_count
 from droidtf.horizon.checks import folders

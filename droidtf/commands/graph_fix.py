@@ -1,9 +1,9 @@
 """`graph-fix`: hands a model to the runtime that can repair it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.core.registry import Part
 from droidtf.core.releases import Release
 from droidtf.core.report import Report
@@ -13,8 +13,7 @@ from droidtf.models.model import Model
 from droidtf.models.reader import open_model
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
+class Request(Record, kw_only=True):
     path: StrPath
     output: StrPath
     reads: Sequence[Spec]

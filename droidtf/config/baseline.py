@@ -3,12 +3,12 @@
 import os
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from droidtf.config.baseline_file import VERSION, Entry, encode_entries, read_entries
 from droidtf.config.fields import names_variant
 from droidtf.core.findings import Finding, Location, Origin, Result, Severity, Subject, Unchecked, parts_of
+from droidtf.core.records import replace
 from droidtf.core.report import Ignored, Report, narrowed
 from droidtf.io import output_guard
 from droidtf.io.blobs import StrPath

@@ -6,19 +6,18 @@ and so are its unknown rules, so that a team can share a baseline across droidtf
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
 from typing import Any
 
 from droidtf.config.fields import Fields
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Severity
+from droidtf.core.records import Record, asdict
 from droidtf.io.blobs import FileBlob, StrPath
 
 VERSION = 2
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Record):
     """One accepted occurrence of a result. The fields are the file's keys; `Occurrence` explains most."""
 
     rule: str

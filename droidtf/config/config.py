@@ -1,16 +1,15 @@
 """What `droidtf.toml` says."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from droidtf.core.findings import Location, Severity
+from droidtf.core.records import Record, field
 from droidtf.core.releases import Release
 from droidtf.core.tensors import Spec
 
 
-@dataclass(frozen=True, kw_only=True)
-class DeclaredModel:
+class DeclaredModel(Record, kw_only=True):
     """One way in which the app runs a model."""
 
     name: str
@@ -24,8 +23,7 @@ class DeclaredModel:
     location: Location
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ignore:
+class Ignore(Record, kw_only=True):
     rule: str
     subject: str | None = None
     path: str | None = None
@@ -34,8 +32,7 @@ class Ignore:
     location: Location
 
 
-@dataclass(frozen=True, kw_only=True)
-class Config:
+class Config(Record, kw_only=True):
     """`Config()` declares nothing and changes nothing."""
 
     path: Path | None = None

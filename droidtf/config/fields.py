@@ -3,17 +3,16 @@
 import difflib
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.core.variants import variant_names
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Fields:
+class Fields(Record):
     values: Mapping[str, Any]
     place: str
     """The file, and the table's line or number."""

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from droidtf.config.config import Config, DeclaredModel, Ignore
 from droidtf.config.fields import matches, names_every_variant, names_variant, suggestion
 from droidtf.core.findings import Finding, Location, Result, Severity, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.report import Report
 from droidtf.core.variants import variant_names
 

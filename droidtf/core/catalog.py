@@ -3,20 +3,19 @@
 import json
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from droidtf.core.findings import Severity
+from droidtf.core.records import Record
 
 # A wheel holds `rules/` inside the package; a checkout holds it beside the package.
 _PACKAGE = Path(__file__).parent.parent
 _ROOT = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent / "rules"
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Record):
     id: str
     area: str
     title: str

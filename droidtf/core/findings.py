@@ -1,10 +1,11 @@
 """What a check can say."""
 
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import Any, TypeVar, cast
 
+from droidtf.core.records import Record, replace
 from droidtf.core.shell import quoted
 
 
@@ -24,8 +25,7 @@ class Severity(StrEnum):
         return self if self.rank >= ceiling.rank else ceiling
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(Record):
     """The bytes from `start` up to `end` of a file as it is on disk, whatever its encoding and line ends."""
 
     path: str
@@ -33,8 +33,7 @@ class Span:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Variable:
+class Variable(Record):
     """What a line of source assigns its value to."""
 
     name: str
@@ -76,8 +75,7 @@ class Location:
         return f"{self.place}: {self.label}" if self.label else self.place
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Record):
     """One build of an app that a run checked."""
 
     input: str | None = None
@@ -89,8 +87,7 @@ class Origin:
     path: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Occurrence:
+class Occurrence(Record):
     """What tells apart the results that share a rule and a subject."""
 
     origin: Origin | None = None
@@ -103,8 +100,7 @@ class Occurrence:
     """Those that a library imports in vain."""
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
+class Subject(Record):
     """A part of what a result is about, such as a model's tensor. A whole is given by its plain name."""
 
     owner: "Subject | str"
@@ -114,24 +110,21 @@ class Subject:
         return f"{self.owner}:{self.part}"
 
 
-@dataclass(frozen=True, slots=True)
-class Advice:
+class Advice(Record):
     text: str
 
     def __str__(self) -> str:
         return self.text
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(Record):
     argv: tuple[str, ...]
 
     def __str__(self) -> str:
         return " ".join(map(quoted, self.argv))
 
 
-@dataclass(frozen=True, slots=True)
-class Edit:
+class Edit(Record):
     """Puts `text` in place of `span`. An empty span inserts."""
 
     span: Span
@@ -156,15 +149,14 @@ class Wording(StrEnum):
     CLAUSE = "; {}"
 
 
-@dataclass(frozen=True, slots=True)
-class Doubt:
+class Doubt(Record):
     """Why a finding is not proven."""
 
     reason: str
     location: Location | None = None
     """The code or setting that leaves it open."""
-    wording: Wording = field(default=Wording.NOT_PROVEN, kw_only=True)
-    is_moot: bool = field(default=False, kw_only=True)
+    wording: Wording = Wording.NOT_PROVEN
+    is_moot: bool = False
     """At worst it makes the finding's edit say again what the app has, so it does not hold that back."""
 
 

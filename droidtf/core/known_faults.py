@@ -1,11 +1,11 @@
 """The known faults of Maven artifacts, and the releases that a fix may name: `dependencies.toml`, typed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
 from droidtf.core.catalog import facts
+from droidtf.core.records import Record
 from droidtf.core.releases import Release, Version, format_version, parse_version
 
 
@@ -22,8 +22,7 @@ class Coordinate(NamedTuple):
         return f"{self.artifact}:{format_version(self.version)}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class KnownFault:
+class KnownFault(Record, kw_only=True):
     """The table's header says what each kind and field means."""
 
     artifacts: Sequence[str]

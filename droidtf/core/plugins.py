@@ -1,20 +1,19 @@
 """The plugins through which a cross-platform app reaches a runtime, and the release that each one brings."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from droidtf.core import registry
 from droidtf.core.findings import Location
 from droidtf.core.known_faults import caveats, coordinate_of
+from droidtf.core.records import Record
 from droidtf.core.registry import Runtime
 from droidtf.core.releases import Release, Version, find_release, format_version, parse_version
 
 ANY_VERSION: tuple[Version, Version] = ((0, 0, 0), (10**6, 0, 0))
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(Record):
     name: str
     versions: tuple[Version, Version]
     """The oldest that the project may get, and the first that it cannot."""
@@ -88,8 +87,7 @@ class Plugin:
         return f"{self.name} {format_version(low)}" if high == successor(low) else self.name
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class BroughtRelease(Release):
+class BroughtRelease(Release, eq=False):
     """A release that only another version of a plugin changes."""
 
     plugin: Plugin

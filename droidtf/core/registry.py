@@ -7,13 +7,13 @@ import importlib
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Literal, TypeVar
 
 from droidtf.core import catalog
+from droidtf.core.records import Record, field
 
 _FOLDER = Path(__file__).parent.parent / "runtimes"
 
@@ -28,8 +28,7 @@ class Part:
 PartT = TypeVar("PartT", bound=Part)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Artifact:
+class Artifact(Record, kw_only=True):
     """A Maven artifact that holds the runtime, by the name that `--runtime` takes."""
 
     library: str | None = None
@@ -46,8 +45,7 @@ class Artifact:
     """It goes beside another artifact, and does not stand in for one."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Desktop:
+class Desktop(Record, kw_only=True):
     """The desktop build in which `--run` replays a model."""
 
     label: str
@@ -55,8 +53,7 @@ class Desktop:
     package: str
 
 
-@dataclass(frozen=True)
-class UnreadFormat:
+class UnreadFormat(Record):
     """A format that droidtf recognises, but does not read."""
 
     kind: str
@@ -75,8 +72,7 @@ class UnreadFormat:
         return f"{self.kind}, which droidtf does not read; {self.advice}"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class KeepRule:
+class KeepRule(Record, eq=False, kw_only=True):
     """A rule that R8 needs for the runtime, and that its artifacts do not bring."""
 
     rule: str
@@ -92,8 +88,7 @@ class KeepRule:
     crash: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Companion:
+class Companion(Record, kw_only=True):
     """An artifact that another one needs, and does not depend on."""
 
     artifact: str
@@ -106,8 +101,7 @@ class Companion:
     also_in: Sequence[str] = ()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Runtime:
+class Runtime(Record, eq=False, kw_only=True, dict=True):
     """One `runtime.toml`. Its name is that of its folder."""
 
     name: str
@@ -179,8 +173,7 @@ class Runtime:
         return self.label
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Format:
+class Format(Record, eq=False, kw_only=True, dict=True):
     name: str
     label: str
     home: Runtime

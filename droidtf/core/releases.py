@@ -1,17 +1,16 @@
 """Releases of the inference runtimes, named as Maven names them."""
 
 import re
-from dataclasses import dataclass
 
 from droidtf.core import registry
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.core.registry import Artifact, Format, Runtime
 
 Version = tuple[int, int, int]
 
 
-@dataclass(frozen=True, slots=True)
-class Release:
+class Release(Record):
     artifact: str
     version: Version | None
     """`None` where the build leaves it open, as with `+` or a nightly."""

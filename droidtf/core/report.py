@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from droidtf.core.findings import Finding, Origin, Result, ResultT, Severity, Unchecked, parts_of
+from droidtf.core.records import Record, replace
 
 _Key = tuple[str, str, str | None]
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Record):
     """Facts shown beside the findings, such as the ABI matrix or a model's tensors."""
 
     key: str
@@ -20,7 +20,7 @@ class Section:
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
-    data: Mapping[str, Any] = field(default_factory=dict)
+    data: Mapping[str, Any] = {}
     shows_fault: bool = False
     """A brief report keeps it."""
 
@@ -30,8 +30,7 @@ class Tally(NamedTuple):
     seen: Counter[str]
 
 
-@dataclass(frozen=True)
-class Ignored:
+class Ignored(Record):
     """A result that an ignore or a baseline took out of the report."""
 
     result: Result

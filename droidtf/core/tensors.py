@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 
 Shape = tuple[int | None, ...]
 """`None` is a dimension that is not fixed or not known. An unknown rank is `None` in place of the shape."""
@@ -120,8 +120,7 @@ def byte_count(dtype: DType | None, shape: Shape | None) -> int | None:
     return None if count is None or dtype is None or dtype.size is None else count * dtype.size
 
 
-@dataclass(frozen=True, slots=True)
-class Spec:
+class Spec(Record):
     """A tensor as a user states it."""
 
     tensor: str

@@ -1,16 +1,15 @@
 """What an app feeds to a model and reads from it, whether a flag, a config file or the code says so."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 from droidtf.core.registry import Runtime
 from droidtf.core.releases import Release
 from droidtf.core.tensors import DType, Shape
 
 
-@dataclass(frozen=True, slots=True)
-class Api:
+class Api(Record):
     """One way to call a runtime. Each has its own strictness."""
 
     runtime: Runtime
@@ -32,8 +31,7 @@ class Container(Enum):
     """The runtime's own tensor object, or a value that the runtime allocates and the app casts."""
 
 
-@dataclass(frozen=True, slots=True)
-class Access:
+class Access(Record):
     """One feed or one read. `None` always means not known."""
 
     tensor: str | int | None
@@ -60,8 +58,7 @@ class Access:
     """The call, then the allocation."""
 
 
-@dataclass(frozen=True, slots=True)
-class Usage:
+class Usage(Record):
     """One run of a model."""
 
     api: Api

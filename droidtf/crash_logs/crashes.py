@@ -2,8 +2,8 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass
 
+from droidtf.core.records import Record
 from droidtf.crash_logs.scan import Hit
 
 MARKS = _JAVA_MARK, _NATIVE_MARK = b"FATAL EXCEPTION", b"Fatal signal "
@@ -15,8 +15,7 @@ _FATAL = re.compile(r"AndroidRuntime|Abort message|FATAL|Caused by|F(?<!\SF)[/ ]
 _THROWN = re.compile(r"\b(?:[a-z]\w{0,40}\.){1,12}[\w$]{0,80}(?:Exception|Error)\b.*")
 
 
-@dataclass(frozen=True)
-class Crash:
+class Crash(Record):
     line: int
     text: str
 

@@ -7,15 +7,15 @@ A line break stands for anything up to a later line.
 """
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from string import Formatter
+
+from droidtf.core.records import Record
 
 _WORD = r"[^\s\"'`]"
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(Record, dict=True):
     text: str
 
     @cached_property

@@ -6,8 +6,8 @@ Only those lines are decoded: UTF-8 and GBK both leave ASCII as it is, and a log
 import codecs
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
 
+from droidtf.core.records import Record
 from droidtf.io.blobs import decode_text, unicode_form
 
 CHUNK_BYTES = 2**20
@@ -20,8 +20,7 @@ _ESCAPED_QUOTE = re.compile(r"""\\(?=["'])""")
 _ESCAPED_BREAK = re.compile(r"\\n(?:\\t|(?= ))")
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(Record):
     number: int
     line: str
     following: str

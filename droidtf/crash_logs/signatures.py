@@ -1,13 +1,13 @@
 """The `[[signatures]]` of the rule pages: which log text each rule explains, and what it then means."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
 from string import Formatter
 from typing import Any
 
 from droidtf.core import catalog, registry
+from droidtf.core.records import Record
 from droidtf.crash_logs import readings
 from droidtf.crash_logs.patterns import Pattern
 
@@ -25,8 +25,7 @@ class Likelihood(StrEnum):
         return list(Likelihood).index(self)
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Record):
     rule: str
     likelihood: Likelihood
     meaning: str
@@ -42,8 +41,7 @@ class Cause:
         return catalog.rules()[self.rule].area
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Signature:
+class Signature(Record, eq=False, kw_only=True):
     rule: str
     pattern: Pattern
     means: str

@@ -1,7 +1,6 @@
 """Writes `gradle/droidtf.gradle` into a project, and says how to apply it."""
 
 import hashlib
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from droidtf.app.gradle.selection import find_targets
 from droidtf.app.gradle.tree import shown
 from droidtf.core import registry
 from droidtf.core.errors import InputError, OutputError
+from droidtf.core.records import Record
 from droidtf.io import output_guard
 from droidtf.io.blobs import FileBlob, StrPath
 from droidtf.io.writing import write_atomically
@@ -25,8 +25,7 @@ class Change(StrEnum):
     NONE = "is up to date"
 
 
-@dataclass(frozen=True)
-class Installation:
+class Installation(Record):
     script: Path
     change: Change
     lines_to_add: dict[Path, str]

@@ -1,10 +1,10 @@
 """What a config says about each input. A value that cannot be read is `None` here, and a check reports it."""
 
 import contextlib
-from dataclasses import dataclass
 from functools import cached_property
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.core.tensors import DType, Shape, parse_shape
 from droidtf.horizon.document import Document
 from droidtf.images.numbers import parse_numbers
@@ -19,8 +19,7 @@ _UNLISTED_TYPES = (DType.INT8, DType.INT16, DType.INT32)
 _CHANNELS = {"rgb": 3, "bgr": 3, "yuv444": 3, "gray": 1}
 
 
-@dataclass(frozen=True)
-class HorizonInput:
+class HorizonInput(Record, dict=True):
     document: Document
     position: int
     tensor: Tensor | None
@@ -86,8 +85,7 @@ class HorizonInput:
         return dtype_by_suffix(self.text("cal_data_dir").rstrip("/\\"))
 
 
-@dataclass(frozen=True)
-class HorizonConfig:
+class HorizonConfig(Record):
     document: Document
     model: Model | None
 

@@ -4,12 +4,12 @@ Nothing is given a YAML type: PyYAML takes `1e-3` for a string and `0x3` for a n
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import yaml
 
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 from droidtf.io.blobs import Blob
 
 GROUPS = ("model_parameters", "input_parameters", "calibration_parameters")
@@ -23,16 +23,14 @@ _HINTS = {
 }
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Record):
     group: str
     key: str
     text: str
     line: int
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Record):
     source: Blob
     fields: tuple[Field, ...]
     """In the file's order. A key may be there twice, and then the last counts."""

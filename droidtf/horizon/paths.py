@@ -3,18 +3,17 @@
 import difflib
 import os
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.images.tensor_files import folder_entries
 
 _LEAST_LIKENESS = 0.6
 _MOST_SIBLINGS = 3
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(Record):
     path: Path
     """Where the file is, or else where it would be."""
     found: bool
@@ -22,8 +21,7 @@ class Lookup:
     """`path` is a guess at what the config means, so not finding it proves nothing."""
 
 
-@dataclass(frozen=True)
-class Sibling:
+class Sibling(Record):
     path: Path
     files: int
     usual_size: int

@@ -1,9 +1,8 @@
 """Which part of an image goes to which part of a tensor."""
 
-from dataclasses import dataclass
-
 from PIL import Image
 
+from droidtf.core.records import Record
 from droidtf.images.arrays import Array
 from droidtf.images.resample import Box, resample
 from droidtf.images.resizing import Geometry, Interpolation
@@ -12,8 +11,7 @@ Size = tuple[int, int]
 """Width and height."""
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(Record):
     source: Box
     target: tuple[int, int, int, int]
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from droidtf.core.records import Record, replace
 from droidtf.core.tensors import Shape
 
 if TYPE_CHECKING:  # `check` asks for a layout, and does not load NumPy.
@@ -34,8 +34,7 @@ class Layout(StrEnum):
         return (0, 3, 1, 2) if self is Layout.NCHW else (0, 2, 3, 1)
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Record):
     """The form of a tensor that holds a batch of pictures."""
 
     layout: Layout

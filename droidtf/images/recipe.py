@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any, TypeVar
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record, asdict, replace
 from droidtf.images.numbers import parse_numbers
 from droidtf.images.pictures import Layout
 from droidtf.images.resizing import Geometry, Interpolation
@@ -21,8 +21,7 @@ class Order(StrEnum):
     YUV = "yuv444"
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Record):
     """tensor = (pixel - mean) * scale, with pixels from 0 to 255. `None` is a step that is not stated."""
 
     resize: Geometry | None = None

@@ -5,7 +5,6 @@ import math
 import re
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from tokenize import TokenError
 
@@ -14,6 +13,7 @@ from numpy.lib import format as npy
 
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 from droidtf.images.arrays import Array
 from droidtf.io.archives import is_archive, read_archive
 from droidtf.io.blobs import Blob, FileBlob, StrPath
@@ -22,8 +22,7 @@ _HEADER_BYTES = 2**14
 _NOTE_SUFFIX = re.compile(r"\.(txt|md|json|sarif|html|xml|ya?ml|csv|log|py|sh|db|ini)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class TensorData:
+class TensorData(Record):
     values: Array
     """The array, or the bytes of a raw dump."""
     raw: bool

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from droidtf.core.errors import OutputError
+from droidtf.core.records import Record
 from droidtf.io import reads
 from droidtf.io.blobs import StrPath, unicode_form
 from droidtf.io.sniff import Impostor, looks_like_text, sniff
@@ -37,8 +38,7 @@ _PROJECT_NAME = (
 _NOT_TEXT = re.compile("[\0-\x06\x0e-\x19]")
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Record):
     """What is written, and how an earlier file of the same kind is known."""
 
     label: str

@@ -3,10 +3,10 @@
 import math
 import statistics
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
 
+from droidtf.core.records import Record
 from droidtf.core.tensors import Shape
 from droidtf.models.first_layers import Convolution, Layer, Quantise, Rescale
 
@@ -23,8 +23,7 @@ _FAINT_RESPONSE, _FULL_RESPONSE = 0.008, 0.4
 _SMALLEST_SIDES = {1: 16, 3: 4}
 
 
-@dataclass(frozen=True)
-class PixelRange:
+class PixelRange(Record):
     """fed = (pixel - mean) / std, for pixels from 0 to 255, with one value or one for each channel."""
 
     mean: tuple[float, ...]
@@ -80,8 +79,7 @@ class Strength(StrEnum):
     """Only the size of the range is known, so 0..1 is not told from -1..1."""
 
 
-@dataclass(frozen=True)
-class ExpectedPixels:
+class ExpectedPixels(Record):
     range: PixelRange
     """In real values, before any quantisation. If the strength is rough, it is one of that size."""
     source: Source

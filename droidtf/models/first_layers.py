@@ -4,8 +4,9 @@ import math
 import statistics
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from droidtf.core.records import Record
 
 MOST_LAYERS = 12
 """How far from the input a reader looks."""
@@ -18,8 +19,7 @@ _SPREAD, _NEXT_PIXEL, _NEXT_CHANNEL = 0.25, 0.93, 0.9
 Operation = Literal["+", "-", "*", "/"]
 
 
-@dataclass(frozen=True)
-class Rescale:
+class Rescale(Record):
     """x * scale + offset, averaged over the channels."""
 
     scale: float = 1.0
@@ -29,16 +29,14 @@ class Rescale:
         return Rescale(self.scale * other.scale, self.offset * other.scale + other.offset)
 
 
-@dataclass(frozen=True)
-class Quantise:
+class Quantise(Record):
     """Holds the real values from `low` to `high`, and clips all others."""
 
     low: float
     high: float
 
 
-@dataclass(frozen=True)
-class Convolution:
+class Convolution(Record):
     filters: Sequence[Sequence[float]]
     """With any batch normalisation folded in."""
     shape: tuple[int, ...]

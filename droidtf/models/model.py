@@ -1,25 +1,24 @@
 """What every model format is read into."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from droidtf.core.records import Record, field
 from droidtf.core.registry import Format
 from droidtf.core.tensors import DType, Shape
 from droidtf.io.blobs import Blob
 from droidtf.models.expected_pixels import ExpectedPixels, from_metadata, may_be_picture, weigh
 
 
-@dataclass(frozen=True, slots=True)
-class Quantization:
+class Quantization(Record):
     """real = scale * (stored - zero_point)"""
 
     scale: float
     zero_point: int
 
 
-@dataclass(frozen=True, slots=True)
-class Tensor:
+class Tensor(Record):
     name: str
     dtype: DType | None
     shape: Shape | None
@@ -38,22 +37,19 @@ class Tensor:
         return self.shape if self.allocated_shape is None else self.allocated_shape
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(Record):
     inputs: Mapping[str, Tensor]
     outputs: Mapping[str, Tensor]
 
 
-@dataclass(frozen=True, slots=True)
-class Normalization:
+class Normalization(Record):
     """fed = (pixel - mean) / std, with one value or one for each channel."""
 
     mean: tuple[float, ...]
     std: tuple[float, ...]
 
 
-@dataclass(frozen=True)
-class Metadata:
+class Metadata(Record):
     """What a TFLite model carries for the Support and Task libraries."""
 
     normalized_inputs: frozenset[int] = frozenset()
@@ -70,8 +66,7 @@ class Metadata:
     """The lines of the packed file that names an output's values, as a detector's does, by position."""
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(Record):
     """A node that cannot take the shapes that reach it."""
 
     reason: str
@@ -85,8 +80,7 @@ Trace = Sequence[Tensor] | Refusal | None
 """The outputs, with the shapes that a run gives them. `None` if that is not decided."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Model:
+class Model(Record, eq=False, kw_only=True, dict=True):
     """A format whose runtime can feed or read more than `inputs` and `outputs` overrides the lookups."""
 
     format: Format
@@ -99,7 +93,6 @@ class Model:
     """How many times each op is used."""
     signatures: Mapping[str, Signature] = field(default_factory=dict)
     metadata: Metadata | None = None
-    _pixels: dict[Tensor, ExpectedPixels | None] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def wrong_form(self) -> str | None:
@@ -152,6 +145,10 @@ class Model:
         if tensor not in self._pixels:
             self._pixels[tensor] = self._find_pixels(tensor) if may_be_picture(tensor.shape) else None
         return self._pixels[tensor]
+
+    @cached_property
+    def _pixels(self) -> dict[Tensor, ExpectedPixels | None]:
+        return {}
 
     def _find_pixels(self, tensor: Tensor) -> ExpectedPixels | None:
         position = self.inputs.index(tensor) if tensor in self.inputs else -1

@@ -1,9 +1,9 @@
 """Reads a model file of an app, where one that is broken is a fact to report and no reason to stop."""
 
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record, replace
 from droidtf.core.registry import Format
 from droidtf.io.blobs import Blob
 from droidtf.io.sniff import Impostor, looks_like_text, sniff
@@ -25,8 +25,7 @@ class Defect(Enum):
     """Another format, encrypted, or past a limit. The app may well load it."""
 
 
-@dataclass(frozen=True)
-class PackagedModel:
+class PackagedModel(Record):
     name: str
     blob: Blob
     format: Format | None

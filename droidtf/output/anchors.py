@@ -1,15 +1,14 @@
 """Chooses the file and line of a repository at which a code host shows a result."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from droidtf.core.findings import Location, Result
+from droidtf.core.records import Record
 from droidtf.core.report import Report
 from droidtf.output.paths import PortablePaths
 
 
-@dataclass(frozen=True)
-class Anchor:
+class Anchor(Record):
     path: Path
     """Never absolute."""
     line: int | None

@@ -1,11 +1,11 @@
 """Makes one entry of the results that have one cause, and keeps the list of what was not checked short."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from droidtf.core.findings import Finding, Unchecked
+from droidtf.core.records import replace
 
 _MOST_SUBJECTS = 8
 _LINES_FOR_EACH_RULE = 2

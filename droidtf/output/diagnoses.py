@@ -1,11 +1,11 @@
 """The diagnosis of a crash log, as text and as JSON."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import click
 
+from droidtf.core.records import asdict
 from droidtf.crash_logs.diagnosis import Diagnosis, LogReport
 from droidtf.crash_logs.signatures import Cause
 from droidtf.output.json import VERSION, dump, result_document
@@ -35,9 +35,9 @@ def render_diagnoses_json(log: LogReport) -> str:
 
 
 def _diagnosis_document(diagnosis: Diagnosis) -> dict[str, Any]:
-    document = asdict(diagnosis)
+    document: dict[str, Any] = {**vars(diagnosis), "causes": list(map(asdict, diagnosis.causes))}
     for key in ("matching", "related"):
-        document[key] = [{"rule": each["rule"], "subject": each["subject"]} for each in document[key]]
+        document[key] = [{"rule": each.rule, "subject": each.subject} for each in document[key]]
     for cause in document["causes"]:
         del cause["yields_to"]
     return document

@@ -1,10 +1,10 @@
 """Rule pages, for `explain`."""
 
-from dataclasses import asdict
 from io import StringIO
 
 from droidtf.core import catalog
 from droidtf.core.catalog import Rule
+from droidtf.core.records import asdict
 from droidtf.output.json import VERSION, dump
 
 _AREAS = {

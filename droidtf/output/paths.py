@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from droidtf.core.records import Record, asdict, replace
 from droidtf.core.report import Report
 from droidtf.io.repository import repository_root
 
@@ -58,6 +59,8 @@ class PortablePaths:
             return self._pattern.sub(self._replacement, value)
         if type(value) in (list, tuple):
             return type(value)(map(self._shortened, value))
+        if isinstance(value, Record):
+            return replace(value, **{name: self._shortened(part) for name, part in asdict(value).items()})
         if is_dataclass(value) and not isinstance(value, type):
             parts = (field.name for field in fields(value) if field.init)
             return replace(value, **{name: self._shortened(getattr(value, name)) for name in parts})

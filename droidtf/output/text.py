@@ -1,12 +1,12 @@
 """The report for a terminal or a build log."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import click
 
 from droidtf.core import catalog
 from droidtf.core.findings import Finding, Location, Result
+from droidtf.core.records import replace
 from droidtf.core.report import Report, Section
 from droidtf.io.blobs import spanned_text
 from droidtf.output import brevity

@@ -6,10 +6,11 @@ Either raises PermissionError for a model that it will not run.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy.typing as npt
+
+from droidtf.core.records import Record
 
 Arrays = Mapping[str, npt.NDArray[Any]]
 """Values by `Tensor.name`. Strings are `bytes` in an array of objects."""
@@ -18,8 +19,7 @@ Session = Callable[[Arrays], Arrays]
 """Runs the model once on the given feeds, at their shapes, and returns every read. Called several times."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Record):
     path: str
     reads: list[str]
     """The `Tensor.name` of each tensor to compute."""

@@ -1,10 +1,10 @@
 import shlex
 import shutil
-from dataclasses import replace
 
 import pytest
 
 from droidtf.checks.usage.stated import stated_usage
+from droidtf.core.records import replace
 from droidtf.core.tensors import parse_spec
 from droidtf.models.model import Signature
 from tests.checks.usage.uses import MODELS, OURS, TEXT_CNN, model, tensor

@@ -1,12 +1,12 @@
 import json
 import random
-from dataclasses import replace
 
 import pytest
 
 from droidtf.config.baseline import apply_baseline, write_baseline
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Finding, Occurrence, Severity
+from droidtf.core.records import replace
 from droidtf.core.report import Report
 from tests.output.samples import ODD_NAME, READ_DTYPE, report_of
 from tests.support import FIXTURES

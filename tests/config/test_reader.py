@@ -1,11 +1,11 @@
 import random
-from dataclasses import replace
 
 import pytest
 
 from droidtf.config.reader import find_config, read_config
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from tests.support import FIXTURES
 
 VERSION_1 = FIXTURES / "config" / "droidtf-v1.toml"

@@ -1,7 +1,6 @@
 """A finding's texts are rendered from its parts, and no code takes them apart again."""
 
 import ast
-from dataclasses import replace
 
 import pytest
 
@@ -18,6 +17,7 @@ from droidtf.core.findings import (
     Wording,
     owner_of,
 )
+from droidtf.core.records import replace
 from droidtf.core.report import Report, join_builds
 from droidtf.output.json import result_document
 from tests.support import ROOT

@@ -1,9 +1,9 @@
 """The default text of `check`."""
 
 import shutil
-from dataclasses import replace
 
 from droidtf.core.findings import Unchecked
+from droidtf.core.records import replace
 from droidtf.output.text import render_text
 from tests.commands.check.apps import FLAVOURS, GAP_APK, SOUND_APK
 from tests.output.samples import READ_DTYPE, report_of

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from importlib import metadata
 
 import jsonschema
@@ -7,6 +6,7 @@ import pytest
 
 from droidtf.core import catalog
 from droidtf.core.findings import Finding, Location, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.report import Report, Section
 from droidtf.output.formats import render
 from tests.output.samples import ODD_NAME, READ_DTYPE, odd_report, report_of

@@ -1,10 +1,10 @@
 from collections import Counter
-from dataclasses import replace
 
 import click
 import pytest
 
 from droidtf.core.findings import Location, Severity, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.report import Report, Section
 from droidtf.output.text import render_text
 from droidtf.output.wording import summary

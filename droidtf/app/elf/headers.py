@@ -6,11 +6,11 @@ This module needs under 0.1 s, and keeps the malformed header fields that the li
 
 import struct
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple
 
 from droidtf.app.elf.symbols import Dynamic, Symbols, Tag, read_symbols
+from droidtf.core.records import Record, field, replace
 
 MAGIC = b"\x7fELF"
 ET_EXEC, ET_DYN = 2, 3
@@ -63,8 +63,7 @@ class Header(NamedTuple):
     shstrndx: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class Elf:
+class Elf(Record, kw_only=True):
     header: Header
     size: int
     damage: str | None = None

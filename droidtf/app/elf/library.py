@@ -1,7 +1,6 @@
 """Reads each of an app's native libraries once, and keeps its facts rather than its bytes."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from droidtf.app.app import App, NativeFile
 from droidtf.app.elf.headers import Elf, parse_elf
@@ -9,12 +8,12 @@ from droidtf.app.elf.instructions import Feature, unguarded_features
 from droidtf.app.unreadable import unreadable
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Unchecked
+from droidtf.core.records import Record
 from droidtf.io.archives import stored_offset
 from droidtf.io.progress import track
 
 
-@dataclass(frozen=True, eq=False)
-class Library:
+class Library(Record, eq=False):
     file: NativeFile
     elf: Elf | None = None
     head: bytes = b""

@@ -2,10 +2,11 @@
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import repeat, takewhile
 from typing import Any, NamedTuple
+
+from droidtf.core.records import Record, field
 
 
 class Tag(IntEnum):
@@ -52,8 +53,7 @@ class Import(NamedTuple):
         return f"{self.name}@{self.version}" if self.version else self.name
 
 
-@dataclass(frozen=True)
-class Symbols:
+class Symbols(Record):
     imports: tuple[Import, ...] = ()
     """What the linker must find: undefined symbols that are not weak and that a relocation uses."""
     exports: frozenset[str] = frozenset()

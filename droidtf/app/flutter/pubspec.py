@@ -1,28 +1,26 @@
 """`pubspec.yaml` and `pubspec.lock`."""
 
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
 
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location
+from droidtf.core.records import Record, field
 from droidtf.io.blobs import Blob
 
 Node = yaml.Node | None
 
 
-@dataclass(frozen=True)
-class Dependency:
+class Dependency(Record):
     constraint: str
     location: Location
     folder: Path | None = None
     is_hosted: bool = True
 
 
-@dataclass(frozen=True)
-class AssetEntry:
+class AssetEntry(Record):
     path: str
     location: Location
     flavours: tuple[str, ...] = ()
@@ -34,8 +32,7 @@ class AssetEntry:
         return self.path in (key, key[: key.rfind("/") + 1])
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pubspec:
+class Pubspec(Record, kw_only=True):
     folder: Path
     location: Location
     """Of its `assets:`, or else of the file."""
@@ -49,8 +46,7 @@ class Pubspec:
     is_member: bool = False
 
 
-@dataclass(frozen=True)
-class Locked:
+class Locked(Record):
     version: str
     location: Location
     is_hosted: bool

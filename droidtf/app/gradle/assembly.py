@@ -1,7 +1,6 @@
 """Puts one variant of a module, and all that it depends on, together into an App."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache, partial
 
 from droidtf.app.app import App, Kind, Manifest
@@ -22,6 +21,7 @@ from droidtf.app.manifest import read_manifest
 from droidtf.app.unreadable import Tolerant
 from droidtf.core import limits
 from droidtf.core.findings import Location, Subject, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.releases import Version
 from droidtf.core.remembering import remembered
 

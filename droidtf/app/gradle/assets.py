@@ -4,7 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +17,7 @@ from droidtf.app.unreadable import Tolerant
 from droidtf.core import limits
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location
+from droidtf.core.records import Record, replace
 from droidtf.io.blobs import Blob
 
 _IGNORED = "android.aaptOptions|androidResources.ignoreAssetsPattern|ignoreAssetsPatterns|ignoreAssets"
@@ -83,8 +84,7 @@ def _may_bind_models(part: Part) -> bool:
     return stated[-1].values != (False,) or not stated[-1].certain
 
 
-@dataclass(frozen=True)
-class _Ignoring:
+class _Ignoring(Record, dict=True):
     """An `ignoreAssetsPattern`."""
 
     text: str = _IGNORED_BY_DEFAULT

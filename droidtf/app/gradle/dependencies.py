@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from droidtf.app.globs import glob_matches
@@ -16,6 +16,7 @@ from droidtf.app.gradle.variants import matching_variant
 from droidtf.app.gradle.workspace import Workspace
 from droidtf.app.unreadable import Tolerant
 from droidtf.core.findings import Location
+from droidtf.core.records import replace
 from droidtf.core.releases import find_release, parse_version
 
 _PACKAGED = ("implementation", "api", "compile", "runtimeOnly", "apk")

@@ -1,7 +1,6 @@
 """Which native libraries of the tree a variant packages, and why the others are left out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from droidtf.app.abis import ABIS
@@ -18,6 +17,7 @@ from droidtf.app.gradle.tree import files_below
 from droidtf.app.packages.layout import is_library_name
 from droidtf.app.unreadable import Tolerant
 from droidtf.core.findings import Edit, Location
+from droidtf.core.records import Record, replace
 from droidtf.core.remembering import remembered
 from droidtf.io.walk import why_unreadable
 
@@ -27,8 +27,7 @@ _PACKAGING = "android.packaging|packagingOptions"
 _USUAL_FOLDERS = ("libs", "jniLibs", "src/main/libs", "src/main/lib", "src/jniLibs")
 
 
-@dataclass(frozen=True)
-class Libraries:
+class Libraries(Record):
     packaged: tuple[NativeFile, ...]
     filters: tuple[AbiFilter, ...]
     are_splits: bool

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from droidtf.app.gradle.script.configuration import Configuration
 from droidtf.app.gradle.script.values import Reference, Setting, Unknown, Value, as_text
 from droidtf.app.gradle.tree import first_file, shown
 from droidtf.core.findings import Location
+from droidtf.core.records import Record, field
 
 # Convention plugins and catalog aliases are named after the plugins that they apply.
 _APPLICATION_PLUGIN = re.compile(r"(?i)^android$|android[.-]?application")
@@ -19,8 +19,7 @@ _LIBRARY_PLUGIN = re.compile(r"(?i)android[.-]?(library|dynamic)|com\.android\.k
 _ANDROID_FILES = ("AndroidManifest.xml", "jniLibs", "assets")
 
 
-@dataclass(frozen=True, eq=False)
-class Module:
+class Module(Record, eq=False, dict=True):
     folder: Path
     root: Path
     """The folder of the root project."""
@@ -29,7 +28,7 @@ class Module:
     """Scripts and plugins that configure the module and could not be read. They may set anything."""
     properties: Mapping[str, Value]
     """Those of `gradle.properties` and `ext`."""
-    answers: dict[Hashable, object] = field(default_factory=dict, repr=False)
+    answers: dict[Hashable, object] = field(default_factory=dict)
     """For what each variant of each app would ask again."""
 
     def is_on(self, name: str, *, default: bool = False) -> bool:
@@ -80,8 +79,7 @@ class Module:
         )
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(Record):
     id: str
     version: str | None
     applied: bool

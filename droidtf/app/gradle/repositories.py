@@ -1,7 +1,6 @@
 """The artifacts of Maven repositories that are folders, which the tree shows as well as any other file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,13 +11,13 @@ from droidtf.app.gradle.script.values import as_text
 from droidtf.app.gradle.tree import first_file, is_folder, optional_file
 from droidtf.app.unreadable import Tolerant
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.io.blobs import Blob
 
 _BLOCKS = ("repositories", "dependencyResolutionManagement.repositories")
 
 
-@dataclass(frozen=True)
-class LocalArtifact:
+class LocalArtifact(Record):
     file: Path | None
     needs: tuple[str, ...]
     """The coordinates that its POM brings into an app."""

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from droidtf.app.app import App
@@ -17,13 +16,13 @@ from droidtf.app.gradle.variants import Variant, read_variants
 from droidtf.app.gradle.workspace import Workspace
 from droidtf.app.unreadable import skipped
 from droidtf.core.findings import Unchecked
+from droidtf.core.records import Record, replace
 from droidtf.io.blobs import StrPath
 from droidtf.io.paths import absolute
 from droidtf.io.progress import track
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Record):
     """A module that is checked on its own."""
 
     module: Module

@@ -1,7 +1,6 @@
 """The folders that one variant of one module takes its files from."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from droidtf.app.gradle.script.library import as_path
 from droidtf.app.gradle.script.values import Setting, as_text
 from droidtf.app.gradle.tree import is_same_folder
 from droidtf.app.gradle.variants import Variant
+from droidtf.core.records import Record
 from droidtf.core.remembering import remembered
 
 _FOLDERS = "srcDirs|srcDir|directories"
@@ -18,8 +18,7 @@ _DEFAULTS = {"mlModels": "ml"}
 _MULTIPLATFORM_SETS = ("androidMain", "commonMain")
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Record, dict=True):
     """A module in one of its variants."""
 
     module: Module

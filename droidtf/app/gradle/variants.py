@@ -4,19 +4,18 @@ import itertools
 import math
 import re
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 from droidtf.app.gradle.script.configuration import Collection, Configuration
 from droidtf.app.gradle.script.values import Action, Reference, Value, as_text
 from droidtf.core import limits
+from droidtf.core.records import Record, replace
 from droidtf.core.remembering import remembered
 
 _TYPES, _FLAVOURS = "android.buildTypes", "android.productFlavors"
 
 
-@dataclass(frozen=True)
-class Variant:
+class Variant(Record, dict=True):
     build_type: str
     flavours: tuple[str, ...] = ()
     copied: tuple[str, ...] = ()

@@ -3,7 +3,6 @@
 import re
 from collections import ChainMap
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from droidtf.app.unreadable import Tolerant
 from droidtf.core import registry
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Subject, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.releases import Version, parse_version
 from droidtf.core.remembering import remembered
 from droidtf.io.blobs import Blob

@@ -1,7 +1,6 @@
 """Reads APKs, and joins splits to their base as the installer does."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from droidtf.app.abis import ABIS
@@ -13,12 +12,12 @@ from droidtf.app.packages.resources import raw_resources
 from droidtf.app.unreadable import Tolerant, ambiguous
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Unchecked
+from droidtf.core.records import Record, replace
 from droidtf.io.archives import stored_offset
 from droidtf.io.blobs import Blob
 
 
-@dataclass(frozen=True, eq=False)
-class Apk:
+class Apk(Record, eq=False):
     blob: Blob
     files: Files
     manifest: Manifest

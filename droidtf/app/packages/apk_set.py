@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-from dataclasses import replace
 
 from droidtf.app.app import App, with_unchecked
 from droidtf.app.packages.apk import Apk, app_from_apks, join_splits, open_apk, with_siblings
@@ -10,6 +9,7 @@ from droidtf.app.packages.layout import Files
 from droidtf.app.unreadable import ambiguous, unreadable
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Unchecked
+from droidtf.core.records import replace
 from droidtf.core.variants import variant_names
 from droidtf.io.archives import read_archive
 from droidtf.io.blobs import Blob

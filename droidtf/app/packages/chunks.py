@@ -5,8 +5,9 @@ androguard reads both, but takes 0.3 s to import, 0.4 s more for a 780 kB table,
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from droidtf.core.records import Record
 
 STRING_POOL = 0x0001
 TYPE_STRING = 0x03
@@ -19,8 +20,7 @@ _MOST_READS_OF_A_BYTE = 8
 DAMAGE = (struct.error, IndexError, ValueError)
 
 
-@dataclass(frozen=True, slots=True)
-class Chunk:
+class Chunk(Record):
     kind: int
     header_size: int
     data: memoryview

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from droidtf.app.abis import ABIS
 from droidtf.app.app import App, NativeFile
 from droidtf.app.packages.layout import Files
 from droidtf.core import registry
 from droidtf.core.errors import InputError
+from droidtf.core.records import replace
 from droidtf.core.registry import Artifact
 from droidtf.core.releases import Release, Version, parse_version
 

@@ -1,7 +1,6 @@
 """Finds raw resources through the resource table, since a release build renames their files."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 from typing import Generic, NamedTuple, TypeVar
@@ -10,6 +9,7 @@ from droidtf.app.packages.chunks import DAMAGE, STRING_POOL, TYPE_STRING, Chunk,
 from droidtf.app.unreadable import unreadable
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Unchecked
+from droidtf.core.records import Record
 from droidtf.io.blobs import Blob
 
 K = TypeVar("K")
@@ -20,8 +20,7 @@ _SPARSE, _SHORT_OFFSETS = 0x01, 0x02
 _COMPLEX_ENTRY, _COMPACT_ENTRY = 0x01, 0x08
 
 
-@dataclass(frozen=True)
-class _Resource:
+class _Resource(Record):
     id: int | None
     name: str
     path: str

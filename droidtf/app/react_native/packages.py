@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from droidtf.app.react_native.versions import allowed
 from droidtf.app.unreadable import Tolerant
 from droidtf.core.findings import Location
 from droidtf.core.plugins import ANY_VERSION, Plugin
+from droidtf.core.records import Record, replace
 from droidtf.io.blobs import Blob
 from droidtf.io.walk import walk
 
@@ -22,8 +22,7 @@ _ARTIFACT = re.compile(r"""['"]([\w.-]++:[\w.-]++):""")
 _WORKSPACE = "pnpm-workspace.yaml"
 
 
-@dataclass(frozen=True)
-class Package:
+class Package(Record):
     folder: Path
     fields: dict[str, Any]
     text: str

@@ -1,7 +1,8 @@
 """One difference, and what it means for a caller."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from droidtf.core.records import Record
 
 
 class Impact(StrEnum):
@@ -12,8 +13,7 @@ class Impact(StrEnum):
     NONE = "harmless"
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Record):
     part: str
     """Such as `input 0`."""
     aspect: str

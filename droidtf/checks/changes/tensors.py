@@ -1,17 +1,16 @@
 """What became of each input and output."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 from droidtf.checks.changes.change import Change, Impact
 from droidtf.checks.usage.shapes import completed
+from droidtf.core.records import Record, replace
 from droidtf.core.tensors import Shape, format_shape
 from droidtf.models.model import Metadata, Model, Tensor
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(Record, dict=True):
     """A model's inputs, or its outputs."""
 
     model: Model

@@ -1,12 +1,12 @@
 """Hands a model to each runtime that could load it, with the app's releases of that runtime."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Generic, TypeVar
 
 from droidtf.checks.loading.framework_terms import as_plugin_reports
 from droidtf.checks.loading.sampling import unchecked_runtime
 from droidtf.core.findings import Finding, Location, Result, Severity
+from droidtf.core.records import replace
 from droidtf.core.registry import Part, Runtime
 from droidtf.core.releases import Release
 from droidtf.core.usage import Usage

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from droidtf.core import registry
 from droidtf.core.findings import Doubt, Finding, Location, Result, Severity, Unchecked
 from droidtf.core.plugins import BroughtRelease
+from droidtf.core.records import replace
 from droidtf.core.registry import Runtime
 from droidtf.core.releases import Release
 from droidtf.models.model import Model

@@ -1,9 +1,8 @@
 """Why a model that lies in the project is missing from the app."""
 
-from dataclasses import replace
-
 from droidtf.app.app import App
 from droidtf.core.findings import Finding
+from droidtf.core.records import replace
 
 
 def with_omitted_asset(finding: Finding, app: App, name: str) -> Finding:

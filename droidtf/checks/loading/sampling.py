@@ -1,9 +1,9 @@
 """Judges a release of a runtime by the sampled releases on either side of it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 
 from droidtf.core.findings import Doubt, Finding, Result, Severity, Unchecked, Wording
+from droidtf.core.records import Record, replace
 from droidtf.core.releases import Release, Version, format_version
 from droidtf.models.model import Model
 
@@ -11,8 +11,7 @@ Versions = Mapping[str, int]
 """The version that a model needs of each op or stamp, or the newest that a release loads."""
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(Record):
     """What one runtime lacks."""
 
     release: Release
@@ -26,8 +25,7 @@ Verdict = Gap | str | None
 """The gap, the reason why there is no telling, or `None` if the model loads."""
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Record):
     """The sampled releases of one artifact, oldest first."""
 
     artifact: str

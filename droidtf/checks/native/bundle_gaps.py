@@ -1,7 +1,6 @@
 """abi-gap in the folders that ABI splits keep out of a project's APKs, and not out of its bundle."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.app.app import NativeFile
 from droidtf.app.elf.library import read_libraries
@@ -9,6 +8,7 @@ from droidtf.checks.native.faults import Fault, merge_faults
 from droidtf.checks.native.gaps import Gaps
 from droidtf.checks.native.installation import Installation
 from droidtf.core.findings import Doubt, Finding, Severity
+from droidtf.core.records import replace
 
 
 def check_bundle_gaps(apks: Installation) -> Iterator[Finding]:

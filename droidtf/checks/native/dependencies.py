@@ -1,7 +1,6 @@
 """missing-dependency, and the other ways in which a DT_NEEDED entry fails."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 from droidtf.app.app import App
 from droidtf.app.elf.library import Library
@@ -10,12 +9,12 @@ from droidtf.checks.native.faults import Fault
 from droidtf.checks.native.installation import Folder, Installation, base_name
 from droidtf.checks.native.wording import aside, dlopen_failed, not_found
 from droidtf.core.findings import Severity, Subject
+from droidtf.core.records import Record
 
 _SYSTEM_FOLDERS = ("/system/", "/vendor/", "/apex/")
 
 
-@dataclass(frozen=True)
-class _Problem:
+class _Problem(Record):
     subject: Subject | str
     message: str
     fix: str

@@ -4,15 +4,14 @@ The x86 devices are emulators and Chromebooks. The first phone without 32-bit co
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from droidtf.app.abis import ABIS
+from droidtf.core.records import Record
 
 NO_MATCHING_ABIS = "INSTALL_FAILED_NO_MATCHING_ABIS: Failed to extract native libraries, res=-113"
 
 
-@dataclass(frozen=True)
-class Device:
+class Device(Record):
     name: str
     abis: tuple[str, ...]
     """In order of preference."""

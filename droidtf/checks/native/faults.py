@@ -1,15 +1,14 @@
 """A fault is found in one ABI folder. The same fault in several folders makes one finding."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 
 from droidtf.app.abis import ABIS
 from droidtf.checks.native.installation import Installation
 from droidtf.core.findings import Finding, Location, Occurrence, Remedy, Severity, Subject
+from droidtf.core.records import Record, replace
 
 
-@dataclass(frozen=True, kw_only=True)
-class Fault:
+class Fault(Record, kw_only=True):
     rule: str
     severity: Severity
     subject: Subject | str

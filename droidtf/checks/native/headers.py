@@ -1,7 +1,6 @@
 """linker-rejects: what the linker refuses in one file, before it links anything."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from droidtf.app.abis import Abi
@@ -12,6 +11,7 @@ from droidtf.checks.native.faults import Fault
 from droidtf.checks.native.installation import Folder, Installation
 from droidtf.checks.native.wording import dlopen_failed
 from droidtf.core.findings import Subject
+from droidtf.core.records import Record
 
 _TLS_RELOCATIONS = {
     "arm": {13, 17, 18, 19},
@@ -26,8 +26,7 @@ _NO_HASH = "empty/missing DT_HASH in {} (built with --hash-style=gnu?)"
 _REBUILD = "Build it for the app's minSdk (-DANDROID_PLATFORM), or raise minSdk to {}."
 
 
-@dataclass(frozen=True)
-class _Objection:
+class _Objection(Record):
     kind: str
     problem: str
     crash: str | None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from droidtf.app.abis import ABIS, Abi
@@ -12,6 +11,7 @@ from droidtf.checks.native import platform
 from droidtf.checks.native.devices import DEVICES, Device
 from droidtf.checks.native.wording import series
 from droidtf.core.findings import Severity
+from droidtf.core.records import Record
 
 _EM_HEXAGON = 164
 _ANY_NAME_API = 36
@@ -106,8 +106,7 @@ def is_for_dsp(library: Library) -> bool:
     return library.elf is not None and library.elf.header.machine == _EM_HEXAGON
 
 
-@dataclass(frozen=True)
-class Installation:
+class Installation(Record, dict=True):
     app: App
     libraries: Sequence[Library]
     min_sdk: int | None

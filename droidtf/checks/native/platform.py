@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
 
 from droidtf.core.catalog import facts
+from droidtf.core.records import Record
 
 
-@dataclass(frozen=True)
-class PublicLibrary:
+class PublicLibrary(Record):
     name: str
     api: int
     complete: bool = False
@@ -22,8 +21,7 @@ class PublicLibrary:
         return self.exports is not None and re.match(self.exports, symbol) is not None
 
 
-@dataclass(frozen=True)
-class BionicSymbol:
+class BionicSymbol(Record):
     library: str
     api: int
 

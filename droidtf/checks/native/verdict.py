@@ -1,7 +1,6 @@
 """Runs every check of an installation, folder by folder and library by library."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from droidtf.app.abis import ABIS
 from droidtf.app.elf.library import Library
@@ -19,13 +18,13 @@ from droidtf.checks.native.symbols import Linker
 from droidtf.checks.native.target_sdk import check_target_sdk
 from droidtf.checks.native.vendor import check_vendor_libraries
 from droidtf.core.findings import Result, Unchecked
+from droidtf.core.records import Record
 
 # No current tool builds for less, so an unknown minSdk matters only above this.
 _OLDEST_IN_USE = 21
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Record):
     results: list[Result]
     faults: list[Fault]
     """Those that a device which the app admits would meet."""

@@ -1,7 +1,6 @@
 """What the values themselves show: their range, and the layout that they look to have."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from droidtf.checks.tensor_data.faults import Fault
 from droidtf.checks.tensor_data.form import swapped_sides_fix, type_fix
 from droidtf.checks.tensor_data.target import Target
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.images.arrays import Array, real_range
 from droidtf.images.inference.picture import SMALLEST_SIDE
 from droidtf.images.pictures import Picture, picture_of

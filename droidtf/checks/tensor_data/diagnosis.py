@@ -3,7 +3,7 @@
 Each step goes on with the values as they were meant, so that one cause gives one fault.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from droidtf.checks.tensor_data.python_binding import binding_of
 from droidtf.checks.tensor_data.size import Cause, Expected, bytes_cause, container_cause
 from droidtf.checks.tensor_data.target import Declared, Target, can_hold, filled, fixed_count
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.core.tensors import format_shape
 from droidtf.images.arrays import Array, numpy_dtype, view_as
 from droidtf.images.inference.dtype import infer_dtype, is_sound

@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 
 from droidtf.core.findings import Advice, Finding, Location, Result, Severity, Subject, Unchecked
+from droidtf.core.records import Record, replace
 
 _EXAMPLES = 5
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(Record):
     rule: str
     severity: Severity | None
     """`None` for something that could not be decided."""

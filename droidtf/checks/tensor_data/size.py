@@ -1,12 +1,12 @@
 """Why data has another size than the input takes."""
 
 import re
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from droidtf.checks.tensor_data.target import can_hold, fixed_count
+from droidtf.core.records import Record, replace
 from droidtf.core.tensors import Shape
 from droidtf.images.arrays import Array, bytes_of, view_as
 from droidtf.images.inference.dtype import infer_dtype, is_sound
@@ -27,8 +27,7 @@ _ONE_AT_A_TIME = "give one tensor of the input's shape at a time"
 _RESIZE = "resize every image to the input's size; `droidtf prepare` does that"
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Record):
     name: str
     explanation: str
     fix: str
@@ -40,8 +39,7 @@ class Cause:
     """What is still wrong once the type is right."""
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(Record):
     dtype: np.dtype[Any]
     shape: Shape | None
     picture: Picture | None

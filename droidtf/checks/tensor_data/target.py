@@ -1,7 +1,6 @@
 """The input that data is held against, and what the user says about the data."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Subject
+from droidtf.core.records import Record
 from droidtf.core.registry import Format
 from droidtf.core.tensors import DType, Shape, format_shape
 from droidtf.images.arrays import numpy_dtype
@@ -17,15 +17,13 @@ from droidtf.models.expected_pixels import ExpectedPixels
 from droidtf.models.model import Model, Normalization, Tensor
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(Record):
     dtype: DType | None = None
     shape: Shape | None = None
     layout: Layout | None = None
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Record, dict=True):
     tensor: Tensor
     subject: Subject | str
     location: Location

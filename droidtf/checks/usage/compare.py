@@ -1,7 +1,6 @@
 """Compares one usage with its model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from droidtf.checks.usage import feeds, reads
 from droidtf.checks.usage.contract import Direction
@@ -17,12 +16,12 @@ from droidtf.checks.usage.tensor_access import TensorAccess
 from droidtf.checks.usage.traced import traced_outcome
 from droidtf.checks.usage.usage_rules import UsageRules
 from droidtf.core.findings import Finding, Result, Severity, Unchecked
+from droidtf.core.records import Record, replace
 from droidtf.core.usage import Usage
 from droidtf.models.model import Model, Tensor
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Record):
     results: list[Result]
     checked: tuple[bool, ...]
     """For each feed and then each read, whether enough was known to decide it."""

@@ -1,11 +1,11 @@
 """The vocabulary in which each API says how strict it is, and what it prints when it objects."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.core.findings import Severity
+from droidtf.core.records import Record, field
 from droidtf.core.releases import Release
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Container
@@ -41,8 +41,7 @@ class Fact(Enum):
     SIZE = auto()
 
 
-@dataclass(frozen=True)
-class Consequence:
+class Consequence(Record):
     """What follows when the app's value and the model's tensor differ in one respect."""
 
     crash: Callable[[Value, Value], str] | None = None
@@ -52,8 +51,7 @@ class Consequence:
     """What goes wrong in silence."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Demands:
+class Demands(Record, kw_only=True):
     """What one API asks of one kind of container. A difference whose consequence is `None` is allowed."""
 
     needs: tuple[Fact, ...] = (Fact.DTYPE, Fact.SIZE)
@@ -81,8 +79,7 @@ class Demands:
     dimension: Consequence | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Contract:
+class Contract(Record, kw_only=True):
     """One API. A message is given the name or position that the app used, and the names that exist."""
 
     feeds: Mapping[Container | None, Demands]

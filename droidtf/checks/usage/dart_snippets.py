@@ -1,11 +1,11 @@
 """A tensor as Dart source spells it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from droidtf.checks.usage.contract import Consequence, Demands
 from droidtf.checks.usage.source_snippets import Value
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 
 

@@ -1,7 +1,6 @@
 """Faults of a fed or read value itself: its byte order, its class, its state, how it was filled."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from droidtf.checks.usage.buffer_rules import check_buffer
 from droidtf.checks.usage.pixel_rules import PixelCase, Trial, check_pixels
@@ -10,6 +9,7 @@ from droidtf.checks.usage.source_edits import mending
 from droidtf.checks.usage.usage_rules import DefectCase, UsageRules
 from droidtf.code.facts import Flaw, Run, Transfer
 from droidtf.core.findings import Finding, Location, Severity, Subject
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.models.model import Model, Tensor
 

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import product
 
 from droidtf.checks.usage.contract import Direction
 from droidtf.checks.usage.shapes import agree
+from droidtf.core.records import Record
 from droidtf.core.tensors import DType, Shape, format_shape
 
 _BY_WIDTH = {1: DType.UINT8, 2: DType.FLOAT16, 4: DType.FLOAT32, 8: DType.FLOAT64}
@@ -15,8 +15,7 @@ _USUAL_SIDES = {28, 32, 48, 64, 96, 112, 128, 160, 192, 224, 256, 257, 299, 300,
 _SMALLEST_SIDE = 8
 
 
-@dataclass(frozen=True)
-class _Image:
+class _Image(Record):
     height: int
     width: int
     channels: int

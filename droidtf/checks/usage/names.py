@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from droidtf.checks.usage.contract import Demands, Direction
 from droidtf.checks.usage.fixes import feed_or_fix
@@ -10,6 +10,7 @@ from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import contract_of
 from droidtf.checks.usage.tensor_access import TensorAccess, locate
 from droidtf.core.findings import Finding, Result, Severity, Subject, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Container, Usage
 from droidtf.models.model import Model, Signature, Tensor

@@ -1,10 +1,10 @@
 """Recognises inputs or outputs that are right in everything but their positions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 from droidtf.checks.usage.tensor_access import TensorAccess
 from droidtf.core.findings import Finding, Result, Severity, Unchecked
+from droidtf.core.records import replace
 from droidtf.models.model import Tensor
 
 Judge = Callable[[TensorAccess], list[Result]]

@@ -1,7 +1,6 @@
 """How much of an output's shape is known, given what the app feeds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from droidtf.checks.usage.contract import Direction
 from droidtf.checks.usage.names import Use
@@ -10,12 +9,12 @@ from droidtf.checks.usage.resizing import Resize, batch_of, fed_shape, resize_of
 from droidtf.checks.usage.shapes import completed
 from droidtf.checks.usage.strictness import contract_of
 from droidtf.checks.usage.tensor_access import TensorAccess
+from droidtf.core.records import Record
 from droidtf.core.tensors import Shape
 from droidtf.models.model import Tensor
 
 
-@dataclass(frozen=True)
-class OutputShape:
+class OutputShape(Record):
     certain: Shape | None
     likely: Shape | None
     """Says at least as much as `certain`."""

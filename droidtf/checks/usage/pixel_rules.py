@@ -1,12 +1,12 @@
 """`pixel-range` and `pixel-order`: what the app makes of a picture, held against what the model takes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 
 from droidtf.checks.usage.pixel_fixes import channel_fix, fraction_fix, range_fix
 from droidtf.checks.usage.pixel_terms import spell_channel
 from droidtf.code.pixels import BLUE, COLOURS, GREEN, LUMA, RED, Channel, Pixels
 from droidtf.core.findings import Finding, Remedy, Severity, Subject
+from droidtf.core.records import Record, replace
 from droidtf.core.tensors import DType, Shape, element_count
 from droidtf.images.pictures import Layout, axes_of, layout_of
 from droidtf.models.expected_pixels import RAW, UNIT, ExpectedPixels, PixelRange
@@ -18,8 +18,7 @@ _MOST_SPREAD = 2
 """The channels of one recipe span less than this many times any one of them. ImageNet's span 1.06 times."""
 
 
-@dataclass(frozen=True)
-class PixelCase:
+class PixelCase(Record):
     model: Model
     tensor: Tensor
     pixels: Pixels

@@ -1,7 +1,6 @@
 """`read-shape` and `label-count`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.checks.usage.capacity import describe, holds_text, size_causes, size_consequence
 from droidtf.checks.usage.contract import Consequence, Direction, Unit
@@ -11,6 +10,7 @@ from droidtf.checks.usage.shapes import adds_to, agree, completed
 from droidtf.checks.usage.source_edits import resizing
 from droidtf.checks.usage.tensor_access import TensorAccess, amount, softened
 from droidtf.core.findings import Doubt, Finding, Result, Severity, Wording
+from droidtf.core.records import replace
 from droidtf.core.tensors import Shape, format_shape
 
 _SPARE_LABELS = Consequence(severity=Severity.WARNING, effect="the labels may not be this model's")

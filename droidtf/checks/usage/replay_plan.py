@@ -1,19 +1,18 @@
 """What to ask of a real runtime, and what it can answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
 
 from droidtf.checks.usage.contract import Direction
 from droidtf.checks.usage.names import Use
 from droidtf.checks.usage.resizing import Resize, batch_of, fed_shape, is_refused, resize_of
 from droidtf.checks.usage.shapes import completed
+from droidtf.core.records import Record, replace
 from droidtf.core.tensors import Shape
 from droidtf.models.model import Tensor
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(Record):
     tensor: Tensor
     shape: Shape | None
     """As the app feeds it."""
@@ -29,16 +28,14 @@ class Guess(IntEnum):
     MORE = 2
 
 
-@dataclass(frozen=True)
-class ReplayPlan:
+class ReplayPlan(Record):
     inputs: tuple[Input, ...]
     reads: tuple[str, ...]
     signature: str | None
     guess: Guess
 
 
-@dataclass(frozen=True)
-class Ran:
+class Ran(Record):
     outputs: Mapping[str, Tensor]
     """By name. A dimension that changed with the input's values is open."""
 
@@ -53,8 +50,7 @@ class Blame(Enum):
     """The replay lacked something that the app may have: an op, a kernel, real data."""
 
 
-@dataclass(frozen=True)
-class Failed:
+class Failed(Record):
     blame: Blame
     summary: str
     message: str = ""

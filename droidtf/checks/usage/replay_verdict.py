@@ -1,7 +1,6 @@
 """Turns what a real runtime did into verdicts: `run-failed`, and resized inputs settled either way."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from droidtf.checks.usage.contract import Direction
 from droidtf.checks.usage.names import Use
@@ -12,6 +11,7 @@ from droidtf.checks.usage.resizing import Resize, fed_shape, resize_of
 from droidtf.checks.usage.strictness import contract_of
 from droidtf.checks.usage.tensor_access import TensorAccess
 from droidtf.core.findings import Doubt, Finding, Result, Severity, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.tensors import element_count, format_shape
 from droidtf.models.model import Tensor
 

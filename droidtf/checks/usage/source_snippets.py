@@ -1,8 +1,7 @@
 """A tensor as the JVM prints it, and as Java and Kotlin source spells it."""
 
-from dataclasses import dataclass
-
 from droidtf.core.findings import Variable
+from droidtf.core.records import Record
 from droidtf.core.tensors import DType, Shape
 
 _PRIMITIVES = {
@@ -24,8 +23,7 @@ def has_primitive(dtype: DType | None) -> bool:
     return dtype in _PRIMITIVES
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(Record):
     """One side of a comparison. What is not known prints as `?`, or as `n` in source code."""
 
     name: str

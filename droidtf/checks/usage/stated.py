@@ -1,12 +1,12 @@
 """Turns stated SPECs into the Usage that equivalent code would give."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from droidtf.checks.usage.contract import Direction
 from droidtf.checks.usage.shapes import agree
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core.findings import Location
+from droidtf.core.records import replace
 from droidtf.core.releases import Release
 from droidtf.core.tensors import Spec, element_count
 from droidtf.core.usage import Access, Api, Container, Usage

@@ -1,18 +1,17 @@
 """One feed or read beside the tensor that it touches, and the wording that their findings share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from droidtf.checks.usage.contract import Consequence, Demands, Direction, Unit
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.core.findings import Finding, Location, Remedy, Severity, Subject, Unchecked, Variable
+from droidtf.core.records import Record, replace
 from droidtf.core.tensors import Shape, byte_count, element_count, format_shape
 from droidtf.core.usage import Access, Container, Usage
 from droidtf.models.model import Model, Tensor
 
 
-@dataclass(frozen=True, eq=False)
-class TensorAccess:
+class TensorAccess(Record, eq=False):
     model: Model
     usage: Usage
     direction: Direction

@@ -8,7 +8,7 @@ are the same on every path to it.
 import heapq
 import re
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from droidtf.app.elf.image import Image
@@ -27,6 +27,7 @@ from droidtf.code.arm64.machine import (
 from droidtf.code.frontends.dex.tables import java_type
 from droidtf.code.lookups import Lookup, Member
 from droidtf.core import limits
+from droidtf.core.records import Record, replace
 
 ENV, VM = Interface("JNIEnv"), Interface("JavaVM")
 # Positions in the tables of the JNI specification.
@@ -48,15 +49,13 @@ class OutOfStepsError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(Record):
     """A Java object of this class, or of a subclass."""
 
     type: str
 
 
-@dataclass(frozen=True)
-class ClassHandle:
+class ClassHandle(Record):
     name: str
     is_exact: bool = True
 

@@ -5,10 +5,10 @@ forms matter, and for the rest it is enough to know which register they overwrit
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from droidtf.app.elf.image import Image
+from droidtf.core.records import Record
 
 SP = 31
 _CALLEE_SAVED = 19
@@ -16,40 +16,34 @@ _BOUND = "bound"
 _MOST_CASES = 512
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(Record):
     """An address in the function's frame, from the stack pointer at its start."""
 
     offset: int
 
 
-@dataclass(frozen=True)
-class Interface:
+class Interface(Record):
     """A `JNIEnv *` or a `JavaVM *`."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class Functions:
+class Functions(Record):
     """An interface's table of functions."""
 
     interface: str
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(Record):
     interface: str
     index: int
 
 
-@dataclass(frozen=True)
-class Global:
+class Global(Record):
     address: int
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(Record):
     """One entry of a switch's table, at an unknown index."""
 
     table: int
@@ -57,8 +51,7 @@ class _Entry:
     is_signed: bool
 
 
-@dataclass(frozen=True)
-class Cases:
+class Cases(Record):
     """Where a switch may jump to."""
 
     targets: tuple[int, ...]

@@ -6,7 +6,6 @@ Such a module has `SIGN`, a pattern without which no file makes its calls, and `
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 
 from tree_sitter import Node
@@ -18,6 +17,7 @@ from droidtf.code.facts import Call, CallContext, Fact, Load, ModelRef, Run, Sto
 from droidtf.code.frontends.cpp import syntax
 from droidtf.code.frontends.cpp.index import CallSite, Index
 from droidtf.core.findings import Unchecked
+from droidtf.core.records import replace
 from droidtf.core.registry import Runtime
 from droidtf.core.usage import Access, Api, Usage
 

@@ -1,7 +1,6 @@
 """Evaluates each call of a sink in every world, and groups the worlds by the callers that they assume."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,6 +19,7 @@ from droidtf.code.engine.worlds import Choices, Exploration, Explorer, Infeasibl
 from droidtf.code.facts import Call, CallContext, Fact, Load, Run
 from droidtf.code.program import Method
 from droidtf.core.findings import Doubt, Location
+from droidtf.core.records import Record, field, replace
 from droidtf.io.progress import track
 
 Chain = tuple[Place, ...]
@@ -34,8 +34,7 @@ class _World(NamedTuple):
     decided: frozenset[Place]
 
 
-@dataclass(frozen=True)
-class Observation:
+class Observation(Record):
     """The worlds of one call that share a chain of callers. One without facts stands for the rest."""
 
     chain: Chain

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import Any, TypeVar
@@ -27,6 +26,7 @@ from droidtf.code.engine.values import (
 )
 from droidtf.code.engine.worlds import Choices, Fork, Forked, Infeasible, Situation
 from droidtf.core.findings import Doubt, Location
+from droidtf.core.records import replace
 
 OptionT = TypeVar("OptionT", bound=Hashable)
 _DEEPEST = 60

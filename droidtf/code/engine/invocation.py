@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-
 from droidtf.code import ir
 from droidtf.code.engine.evaluator import Evaluator
 from droidtf.code.engine.flow import Flow
@@ -12,6 +10,7 @@ from droidtf.code.engine.values import UNKNOWN, ForeignObject, Site, Unknown, Va
 from droidtf.code.engine.worlds import Infeasible
 from droidtf.code.ir import accessor
 from droidtf.core.findings import Location
+from droidtf.core.records import Record, replace
 
 ARRAY_OWNERS = ("[]",)
 NEW_ARRAY, ARRAY_LITERAL = "<new>", "<literal>"
@@ -40,8 +39,7 @@ def as_invoke(instruction: ir.Instruction) -> ir.Invoke | None:
     return None
 
 
-@dataclass(frozen=True)
-class Invocation:
+class Invocation(Record):
     evaluator: Evaluator
     site: Site
     owner: str | None

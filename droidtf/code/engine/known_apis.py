@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from droidtf.code.engine.values import ForeignObject, Symbol, Unknown, Value
 from droidtf.code.facts import Fact
 from droidtf.code.program import Method, Program
+from droidtf.core.records import Record
 from droidtf.core.registry import Runtime
 
 ANY_CLASS = ("*",)
@@ -15,8 +15,7 @@ ANY_METHOD = "*"
 """For an object whose members the app names, after the methods that have a meaning of their own."""
 
 
-@dataclass(frozen=True, eq=False)
-class Sink:
+class Sink(Record, eq=False):
     """A method whose calls are looked for."""
 
     owners: Collection[str] | Callable[[Program], Collection[str]]
@@ -27,8 +26,7 @@ class Sink:
     observe: Callable[..., Fact | None]
 
 
-@dataclass(frozen=True)
-class Recognition:
+class Recognition(Record):
     """What is left of a runtime in a build that a shrinker has been through."""
 
     restored: tuple[Method, ...] = ()
@@ -37,8 +35,7 @@ class Recognition:
     """Classes that the app did not write, but that are followed as its own: generated, or partly inlined."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class NativeSide:
+class NativeSide(Record, kw_only=True):
     """The native library that a runtime's classes load by themselves."""
 
     runtime: Runtime

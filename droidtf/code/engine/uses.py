@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from droidtf.code import ir
 from droidtf.code.engine import dispatch, frames
@@ -10,6 +10,7 @@ from droidtf.code.engine.evaluator import Evaluator
 from droidtf.code.engine.index import places_in
 from droidtf.code.engine.invocation import Invocation, as_invoke
 from droidtf.code.engine.values import ForeignObject, Frame, Instance, Place, Site, Symbol, Value, may_be_same
+from droidtf.core.records import replace
 
 _MOST_SITES = 1500
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from droidtf.code import ir
 from droidtf.code.program import Method
+from droidtf.core.records import Record
 
 
 class Frame(NamedTuple):
@@ -75,36 +76,31 @@ class Parsed(Unknown):
     """An object that a library filled by reflection, as from JSON. The code's defaults do not hold for it."""
 
 
-@dataclass(frozen=True)
-class Symbol:
+class Symbol(Record):
     """A static field outside the app, such as an enum constant."""
 
     owner: str
     name: str
 
 
-@dataclass(frozen=True)
-class AtLeast:
+class AtLeast(Record):
     """An integer of which only the least value is known."""
 
     least: int
 
 
-@dataclass(frozen=True)
-class TypeName:
+class TypeName(Record):
     name: str
 
 
-@dataclass(frozen=True)
-class Partial:
+class Partial(Record):
     """A string of which only the ends are known, such as a file name after a folder."""
 
     head: str
     tail: str
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(Record, dict=True):
     """An object of one of the app's classes."""
 
     type: str

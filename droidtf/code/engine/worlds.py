@@ -6,12 +6,12 @@ so the model and the buffer that one constructor call supplies stay together.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from droidtf.code.engine.budget import Budget, Exhausted, Pool
 from droidtf.code.engine.settled import Settled
 from droidtf.core import limits
+from droidtf.core.records import Record
 
 T = TypeVar("T")
 Choices = Mapping[Hashable, Hashable]
@@ -42,8 +42,7 @@ class Infeasible(Exception):
     """The choices made contradict each other, or lead through a null."""
 
 
-@dataclass(frozen=True)
-class Exploration(Generic[T]):
+class Exploration(Record, Generic[T]):
     results: list[T]
     is_complete: bool
 

@@ -1,12 +1,11 @@
 """The assets and files that an app's code names, on any platform."""
 
-from dataclasses import replace
-
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.engine.library_object import LibraryObject
 from droidtf.code.engine.values import UNKNOWN, Partial, Value
 from droidtf.code.facts import ModelRef, Storage
 from droidtf.code.platforms.copied_files import original_of
+from droidtf.core.records import replace
 
 
 class Content(LibraryObject):

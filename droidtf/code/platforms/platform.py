@@ -1,17 +1,16 @@
 """What the languages that run in one place share: a dialect, and the meanings of their libraries."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.dialect import Dialect
 from droidtf.code.platforms.listed_calls import register_listed
 from droidtf.core import registry
+from droidtf.core.records import Record
 
 
-@dataclass(frozen=True)
-class Platform:
+class Platform(Record, dict=True):
     name: str
     dialect: Dialect
     own_libraries: Sequence[Callable[[ApiTable], None]]

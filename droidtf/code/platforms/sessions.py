@@ -1,7 +1,6 @@
 """What every runtime has: an object that holds a loaded model."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar, Self
 
@@ -15,6 +14,7 @@ from droidtf.code.engine.values import UNKNOWN, Unknown, Value
 from droidtf.code.facts import Fact, ModelRef
 from droidtf.code.platforms.guarded_loads import load_of
 from droidtf.core.findings import Location
+from droidtf.core.records import replace
 from droidtf.core.registry import Runtime
 from droidtf.models.model import Model
 

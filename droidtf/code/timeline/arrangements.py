@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from droidtf.code.timeline.held import Arrangement, Shade, Start, Stripe, Touch
 from droidtf.code.timeline.numbers import composed
@@ -18,13 +17,13 @@ from droidtf.code.timeline.polynomials import (
     variable,
     variables,
 )
+from droidtf.core.records import Record, replace
 
 MOST_CHANNELS = 4
 _RANK_OF_A_BATCH = 4
 
 
-@dataclass(frozen=True)
-class _Sweep:
+class _Sweep(Record):
     """A store that puts one value for each pixel at `base + stride * pixel`."""
 
     base: Number

@@ -1,12 +1,11 @@
 """Stores into arrays, and loads from them."""
 
-from dataclasses import replace
-
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.timeline.arrangements import MOST_CHANNELS, arrangement_of, shade_at
 from droidtf.code.timeline.held import Arrangement, Held, Row, Shade, Touch
 from droidtf.code.timeline.polynomials import Counter, Number, may_equal, variable
 from droidtf.code.timeline.state import HAS_GAPS, HOME, Log, State
+from droidtf.core.records import replace
 
 
 def store(state: State, call: Invocation, row: Row, index: Number, value: Held) -> None:

@@ -1,7 +1,6 @@
 """Works out what a formula computes, by trying it on pixels in the language's own arithmetic."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from droidtf.code import ir
@@ -11,6 +10,7 @@ from droidtf.code.engine.values import with_kind
 from droidtf.code.pixels import COLOURS, WHITE, Channel, Pixels, Scaling
 from droidtf.code.timeline.held import Arrangement, Formula, Operation, Shade
 from droidtf.code.timeline.numbers import evaluate
+from droidtf.core.records import replace
 
 Colour = tuple[int, int, int]
 SHIFTS = {"alpha": 24, "red": 16, "green": 8, "blue": 0}

@@ -10,6 +10,7 @@ from droidtf.code import ir
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.engine.values import Place, Site
 from droidtf.code.timeline.polynomials import Counter, Natural, Number, Polynomial
+from droidtf.core.records import Record
 
 
 class Deferred(NamedTuple):
@@ -65,8 +66,7 @@ class Stripe(NamedTuple):
     made_by: Invocation
 
 
-@dataclass(frozen=True)
-class Arrangement:
+class Arrangement(Record):
     """A whole picture in an array or a buffer."""
 
     stripes: tuple[Stripe, ...]
@@ -80,8 +80,7 @@ class Arrangement:
     """Of each value, in the units that its storage is indexed in."""
 
 
-@dataclass(frozen=True, slots=True)
-class Shade:
+class Shade(Record):
     """A number computed from one pixel, or from one value of an arranged picture."""
 
     place: tuple[Number, ...]
@@ -137,22 +136,19 @@ class Window(Tracked):
     """The storage's units in one element."""
 
 
-@dataclass(frozen=True)
-class Start(Natural):
+class Start(Record, Natural):
     """The position of a buffer that is older than the code that is run."""
 
     window: Window
 
 
-@dataclass(frozen=True)
-class Copied(Natural):
+class Copied(Record, Natural):
     """How far a run of a model moves the buffer that takes its output."""
 
     window: Window
 
 
-@dataclass(frozen=True, slots=True)
-class Touch:
+class Touch(Record):
     """One store or load, with the loops that have repeated it."""
 
     call: Invocation

@@ -1,7 +1,5 @@
 """The way in: what an array or a buffer holds when a call takes it, and what has gone wrong on the way."""
 
-from dataclasses import dataclass, field
-
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.engine.library_object import LibraryObject
 from droidtf.code.engine.values import Site
@@ -17,13 +15,13 @@ from droidtf.code.timeline.polynomials import variables
 from droidtf.code.timeline.scope import Scope, pixel_readers
 from droidtf.code.timeline.state import POSITION
 from droidtf.code.timeline.verdicts import Findings, judge
+from droidtf.core.records import Record, field
 
 _CALLER_LEVELS = 3
 _MOST_CALLERS = 4
 
 
-@dataclass(frozen=True)
-class History:
+class History(Record):
     pixels: Pixels | None = None
     buffer: Findings = field(default_factory=Findings)
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import NamedTuple
 
 from droidtf.code import ir
@@ -17,6 +16,7 @@ from droidtf.code.timeline.polynomials import (
     variables,
 )
 from droidtf.code.timeline.state import Attribute, Log, State, is_same, shared_length
+from droidtf.core.records import replace
 
 Slot = ir.Register | Attribute
 _MOST_UNROLLED = 4

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from droidtf.code import ir
@@ -26,6 +25,7 @@ from droidtf.code.timeline.scope import Scope
 from droidtf.code.timeline.state import State
 from droidtf.code.timeline.walk import RESULT
 from droidtf.code.timeline.workbench import Workbench
+from droidtf.core.records import replace
 
 _STEPS_FOR_AN_INSTRUCTION = 4
 """Loops are run more than once, and values are asked of the engine."""

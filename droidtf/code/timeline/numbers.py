@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from droidtf.code import ir
@@ -12,6 +11,7 @@ from droidtf.code.engine.evaluator import Evaluator
 from droidtf.code.engine.values import UNKNOWN, Value, with_kind
 from droidtf.code.timeline.held import Comparison, Deferred, Formula, Held, Operation, Pending, Row, Shade
 from droidtf.code.timeline.polynomials import Number, Polynomial, divided, variable
+from droidtf.core.records import replace
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _DEEPEST_PENDING = 6

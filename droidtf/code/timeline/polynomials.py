@@ -13,6 +13,8 @@ _MOST_TERMS = 16
 class Natural:
     """A variable that is never negative."""
 
+    __slots__ = ()
+
 
 class Counter(Natural):
     """How many passes of one loop have gone before."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from droidtf.code import ir
 from droidtf.code.timeline.held import UNSETTLED, Held, Row, Storage, Touch, Tracked, Window
 from droidtf.code.timeline.polynomials import Number, Polynomial, variable
+from droidtf.core.records import replace
 
 POSITION, LIMIT, IS_BIG_ENDIAN, MARK = "position", "limit", "is big-endian", "mark"
 HOME = "home"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from droidtf.code.buffer_faults import BufferFault, Mend, Mishap, Placement
 from droidtf.code.engine.invocation import Invocation
@@ -12,10 +11,10 @@ from droidtf.code.timeline.machine import Machine, Moment
 from droidtf.code.timeline.polynomials import Number, counters, least, split, substitute, variables
 from droidtf.code.timeline.state import HAS_GAPS, IS_BIG_ENDIAN, LIMIT, POSITION
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(Record):
     faults: tuple[BufferFault, ...] = ()
     """Those that hold whatever the runtime."""
     not_rewound: BufferFault | None = None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from droidtf.code import ir
 from droidtf.code.engine.index import Index
@@ -27,6 +26,7 @@ from droidtf.code.timeline.polynomials import Number, least, substitute, variabl
 from droidtf.code.timeline.scope import Memory, Scope
 from droidtf.code.timeline.state import HOME, State
 from droidtf.code.timeline.walk import Walker
+from droidtf.core.records import replace
 
 
 class Workbench(Walker):

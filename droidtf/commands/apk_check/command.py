@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +21,7 @@ from droidtf.commands.check.join_apps import join_apps
 from droidtf.config.config import Config
 from droidtf.config.policy import apply_config
 from droidtf.config.reader import find_config, read_config
+from droidtf.core.records import replace
 from droidtf.core.report import Report
 from droidtf.io.blobs import StrPath
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 from droidtf.app.app import App
@@ -19,6 +18,7 @@ from droidtf.code.guards import Guards
 from droidtf.code.jni import NativeClasses
 from droidtf.code.native_use import NativeUse
 from droidtf.core.findings import Result
+from droidtf.core.records import replace
 
 
 class NativeCode:

@@ -1,7 +1,6 @@
 """The models of one app: found by content, and judged against what its config and its code say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from droidtf.app.app import App
@@ -21,6 +20,7 @@ from droidtf.config.config import DeclaredModel
 from droidtf.core import registry
 from droidtf.core.findings import Unchecked, owner_of
 from droidtf.core.plugins import attributed
+from droidtf.core.records import Record
 from droidtf.core.releases import Release
 from droidtf.core.report import Report
 from droidtf.core.usage import Usage
@@ -29,8 +29,7 @@ from droidtf.models.packaged import PackagedModel, as_handed_over, read_packaged
 from droidtf.models.reader import may_be_model
 
 
-@dataclass(frozen=True)
-class _Shipped:
+class _Shipped(Record):
     packaged: PackagedModel
     entries: Sequence[DeclaredModel]
     releases: tuple[Release, ...]

@@ -1,7 +1,7 @@
 """Lists the calls that were found, each once, though both the source and the DEX may show it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 from droidtf.app.app import App
@@ -9,6 +9,7 @@ from droidtf.checks.usage.pixel_terms import describe_pixels, spell_pixels
 from droidtf.code.facts import Load, Run, Transfer
 from droidtf.commands.check.judge_calls import Judgement
 from droidtf.core.findings import Finding, Location, Result
+from droidtf.core.records import replace
 from droidtf.core.registry import Runtime
 from droidtf.core.report import Section
 from droidtf.core.tensors import format_shape

@@ -1,7 +1,6 @@
 """`check`: every analyzer on every app, under the config that belongs to it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from droidtf.app.app import App
@@ -16,6 +15,7 @@ from droidtf.commands.check.join_apps import join_apps
 from droidtf.config.config import Config, DeclaredModel
 from droidtf.config.policy import apply_config
 from droidtf.config.reader import find_config, read_config
+from droidtf.core.records import replace
 from droidtf.core.releases import Release
 from droidtf.core.report import Report
 from droidtf.io.blobs import FileBlob, StrPath

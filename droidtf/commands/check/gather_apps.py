@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from droidtf.app.reader import read_apps, read_project_tree
 from droidtf.app.unreadable import Tolerant
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.releases import Release
 from droidtf.io.blobs import Blob, StrPath
 from droidtf.io.walk import walk

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -15,13 +14,13 @@ from droidtf.code.facts import Load, Run
 from droidtf.commands.check.declared_models import name_among
 from droidtf.commands.check.gather_apps import model_files
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record, replace
 from droidtf.io.blobs import Blob, FileBlob, StrPath
 
 _RAW = "res/raw/"
 
 
-@dataclass(frozen=True)
-class GivenModel:
+class GivenModel(Record):
     name: str
     """What the app calls it: an asset, a file on the device, or the method that runs it."""
     file: FileBlob

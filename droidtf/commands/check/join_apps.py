@@ -1,13 +1,13 @@
 """Joins the reports of several apps, and of each app's variants or APKs."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
 from droidtf.app.app import App, Kind
 from droidtf.app.gradle.discovery import root_of
 from droidtf.core.findings import Origin, occurring
+from droidtf.core.records import replace
 from droidtf.core.report import Report, join_builds
 from droidtf.io.paths import absolute
 

@@ -1,7 +1,7 @@
 """Judges one call: each way of reaching it, and each model and size that it may then have."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 
 from droidtf.app.app import App
@@ -19,6 +19,7 @@ from droidtf.commands.check.call_names import at_call
 from droidtf.commands.check.pixel_trial import try_pixels
 from droidtf.commands.graph_check.command import compare_usage
 from droidtf.core.findings import Finding, Result, Severity, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.releases import Release
 from droidtf.core.shell import quoted
 from droidtf.core.usage import Usage

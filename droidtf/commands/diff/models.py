@@ -1,11 +1,11 @@
 """The report on two models."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 
 from droidtf.checks.changes.change import Change, Impact
 from droidtf.checks.changes.models import model_changes
 from droidtf.core.findings import Command, Finding, Location, Result, Severity, Subject, Unchecked
+from droidtf.core.records import asdict
 from droidtf.core.report import Report, Section
 from droidtf.models.model import Model
 

@@ -1,7 +1,6 @@
 """Two builds of an app: their models, runtimes, ABIs, and the devices that they reach."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.app.app import App
 from droidtf.app.elf.library import read_libraries
@@ -17,6 +16,7 @@ from droidtf.commands.check.gather_apps import model_files
 from droidtf.commands.diff.models import changes_section, diff_models, results_of
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Severity
+from droidtf.core.records import replace
 from droidtf.core.report import Report
 from droidtf.io.blobs import Blob, StrPath
 from droidtf.models.packaged import read_packaged_model

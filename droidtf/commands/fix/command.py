@@ -1,7 +1,6 @@
 """Checks, edits in memory and checks again until nothing is left to edit. Only then is anything written."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from droidtf.commands.check.command import check
@@ -10,6 +9,7 @@ from droidtf.commands.fix.patch import patch
 from droidtf.config.config import Config
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Edit, Finding, parts_of
+from droidtf.core.records import replace
 from droidtf.core.report import Report, Section
 from droidtf.io.blobs import StrPath, drafted
 from droidtf.io.writing import rewrite_all

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from droidtf.core.findings import Edit, parts_of
+from droidtf.core.records import replace
 from droidtf.core.report import Report
 from droidtf.io.blobs import drafted
 from droidtf.io.editable import Editable

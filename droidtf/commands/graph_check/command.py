@@ -1,7 +1,6 @@
 """Everything that is checked of one model: its graph, its runtime, and each use that the app makes of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from droidtf.checks.loading.compatibility import Compatibility, check_runtime, unknown_runtime
 from droidtf.checks.loading.unreadable import check_form
@@ -12,6 +11,7 @@ from droidtf.checks.usage.names import resolve
 from droidtf.checks.usage.replay_plan import Outcome, Ran, plan_replay
 from droidtf.checks.usage.stated import release_for, stated_usage
 from droidtf.commands.graph_check.model_section import model_section
+from droidtf.core.records import replace
 from droidtf.core.releases import Release
 from droidtf.core.report import Report
 from droidtf.core.tensors import Spec

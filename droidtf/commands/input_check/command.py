@@ -1,7 +1,6 @@
 """`input-check`, and the same check on an array."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from droidtf.commands.passed_over import name_passed_over
 from droidtf.commands.targets import ModelLike, choose, declare, named, read_targets
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.report import Report
 from droidtf.core.tensors import Shape
 from droidtf.images.tensor_files import TensorData, list_files, read_tensor, tensor_blobs

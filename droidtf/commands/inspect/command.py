@@ -4,13 +4,13 @@ import os
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from droidtf.checks.loading.compatibility import Compatibility, check_runtime
 from droidtf.checks.loading.unreadable import check_form
 from droidtf.commands.graph_check.model_section import model_section
 from droidtf.commands.inspect.details import detail_lines, details
 from droidtf.core.findings import Finding, Result, Severity
+from droidtf.core.records import replace
 from droidtf.core.report import Report, Section
 from droidtf.core.shell import quoted
 from droidtf.core.tensors import DType, Spec

@@ -1,9 +1,9 @@
 """What `inspect` shows beyond names, dtypes and shapes, as JSON data and as lines made from that data."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
+from droidtf.core.records import asdict
 from droidtf.core.tensors import format_shape
 from droidtf.models.model import Metadata, Model, Tensor
 

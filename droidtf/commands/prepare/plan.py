@@ -1,7 +1,5 @@
 """Settles what `prepare` will write, from a model or a Horizon config and the user's choices."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
 from droidtf.checks.tensor_data.target import Target, fixed_count
@@ -9,6 +7,7 @@ from droidtf.commands.calib_check import calibration_target, open_config
 from droidtf.commands.targets import ModelLike, choose_picture, read_targets
 from droidtf.core.errors import InputError
 from droidtf.core.limits import INFLATED_ENTRY_BYTES, enforce
+from droidtf.core.records import Record, replace
 from droidtf.core.tensors import DType, format_shape
 from droidtf.horizon.config import HorizonInput
 from droidtf.images.pictures import CHANNEL_COUNTS, Layout, Picture, axes_of
@@ -21,11 +20,10 @@ from droidtf.models.model import Normalization
 _NOT_NORMALISED = "The values run from 0 to 255. If training scaled them, add --preset, or --mean and --std."
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Record):
     """What the user asked for, over and above what the model says."""
 
-    recipe: Recipe = Recipe()  # noqa: RUF009 (frozen)
+    recipe: Recipe = Recipe()
     input: str | None = None
     dtype: DType | None = None
     size: tuple[int, int] | None = None
@@ -33,8 +31,7 @@ class Request:
     as_npy: bool = False
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Record):
     target: Target
     """With no open dimension."""
     picture: Picture

@@ -1,7 +1,6 @@
 """`recipe`: the preprocessing that turned an image into a tensor."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from droidtf.checks.tensor_data.target import Declared, Target, describe
 from droidtf.commands.recipe.tensor import only_array, read_values
 from droidtf.commands.targets import choose_picture, declare, read_targets
 from droidtf.core.findings import Location, Unchecked
+from droidtf.core.records import replace
 from droidtf.core.report import Report, Section
 from droidtf.images.arrays import Array, dequantize
 from droidtf.images.images import read_image

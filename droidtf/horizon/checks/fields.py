@@ -2,10 +2,10 @@
 
 import difflib
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from droidtf.core.findings import Finding, Location, Severity, Subject
+from droidtf.core.records import replace
 from droidtf.horizon.config import DATA_TYPES, NORM_TYPES, HorizonConfig
 from droidtf.horizon.document import Document
 from droidtf.images.pictures import Layout

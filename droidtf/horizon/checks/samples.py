@@ -1,6 +1,5 @@
 """One calibration file, read as the toolchain reads it: `np.fromfile`, then `reshape`."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from droidtf.checks.tensor_data.faults import Fault
 from droidtf.checks.tensor_data.size import cast_fix
 from droidtf.checks.tensor_data.target import Declared, Target, fixed_count
 from droidtf.core.findings import Advice, Finding, Result, Severity
+from droidtf.core.records import replace
 from droidtf.core.tensors import Shape
 from droidtf.horizon.config import DATA_TYPES, FLOAT_SUFFIX, HorizonInput
 from droidtf.images.arrays import Array

@@ -1,11 +1,11 @@
 """Finds where an image lies in a tensor: a search of the usual geometries, then a fine alignment."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
+from droidtf.core.records import Record, replace
 from droidtf.images.arrays import Array
 from droidtf.images.geometry import Placement, Size, place
 from droidtf.images.pictures import Picture
@@ -34,8 +34,7 @@ _TIE = 1e-3
 _WORKING_SIDE = 640
 
 
-@dataclass(frozen=True)
-class Alignment:
+class Alignment(Record):
     picture: Picture
     turn: str | None
     reversed_channels: bool

@@ -1,18 +1,16 @@
 """The straight line from each channel's pixels to its tensor values."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PIL import Image
 
+from droidtf.core.records import Record
 from droidtf.images.arrays import Array
 from droidtf.images.geometry import Size
 
 _OFF_LATTICE = 0.02
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(Record):
     """values = (pixels - mean) * scale, channel by channel."""
 
     mean: Array

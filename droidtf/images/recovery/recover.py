@@ -1,11 +1,11 @@
 """From an alignment to a recipe: names the geometry and the interpolation, and fits the mean and scale."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
+from droidtf.core.records import Record, replace
 from droidtf.images.arrays import Array
 from droidtf.images.geometry import Placement, Size, place
 from droidtf.images.pictures import Picture
@@ -24,8 +24,7 @@ _BLUR = 4
 _FEWEST_BLURRED = 16
 
 
-@dataclass(frozen=True)
-class Recovered:
+class Recovered(Record):
     recipe: Recipe
     """A step that cannot be told is `None`."""
     turn: str | None

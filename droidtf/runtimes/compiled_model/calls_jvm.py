@@ -1,7 +1,6 @@
 """LiteRT's CompiledModel: the buffers that it makes, what the app writes to them, and what it reads."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from droidtf.code import ir
@@ -17,6 +16,7 @@ from droidtf.code.platforms.jvm.arrays import items_of, layout_of
 from droidtf.code.platforms.jvm.handover import handover
 from droidtf.code.platforms.sessions import Session, model_of, places
 from droidtf.code.timeline.actions import add_step, leave_alone
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Api, Container, Usage
 from droidtf.models.model import Model

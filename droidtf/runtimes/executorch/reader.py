@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from droidtf.core import registry
@@ -38,8 +37,7 @@ _DTYPES = {
 }
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Program(Model):
+class Program(Model, kw_only=True):
     """A dynamic tensor has an open `shape`. Its `allocated_shape` is the largest that it may have."""
 
     backends: tuple[str, ...]

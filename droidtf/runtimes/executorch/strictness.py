@@ -1,9 +1,8 @@
 """ExecuTorch's Java API, whose tensors are PyTorch Mobile's. The messages are those that 1.4.1 logs."""
 
-from dataclasses import replace
-
 from droidtf.checks.usage.contract import Consequence, Contract, Direction
 from droidtf.checks.usage.source_snippets import Value
+from droidtf.core.records import replace
 from droidtf.core.usage import Container
 from droidtf.runtimes.pytorch.strictness import FEED, READ, TensorStrictness
 

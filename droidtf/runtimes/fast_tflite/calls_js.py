@@ -1,7 +1,6 @@
 """`loadTensorflowModel`, `useTensorflowModel` and the model that they give."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.code import ir
 from droidtf.code.engine.api_table import ApiTable
@@ -19,6 +18,7 @@ from droidtf.code.platforms.js.results import reads_of
 from droidtf.code.platforms.js.typed_arrays import DTYPES, ArrayBuffer, TypedArray
 from droidtf.code.platforms.sessions import Session, model_of, places
 from droidtf.core.findings import Finding, Severity
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Api, Container, Usage
 from droidtf.runtimes.fast_tflite import RUNTIME

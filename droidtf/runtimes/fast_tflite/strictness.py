@@ -1,12 +1,11 @@
 """The plugin's checks of size and type need `DEBUG`, which its Android build does not define."""
 
-from dataclasses import replace
-
 from droidtf.checks.usage import js_snippets
 from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direction, Fact, Unit
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Container, Usage
 

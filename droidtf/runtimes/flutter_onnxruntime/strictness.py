@@ -1,13 +1,13 @@
 """The plugin checks a tensor's length itself, and hands on what ONNX Runtime's Java API says of the rest."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from droidtf.checks.usage import dart_snippets
 from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direction
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core import registry
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Container, Usage
 from droidtf.runtimes.flutter_onnxruntime import RUNTIME

@@ -1,7 +1,6 @@
 """`Tflite`, which holds one model at a time, and sizes the tensors itself from it and from the labels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from droidtf.code.engine.adjacent_calls import adjacent_calls
 from droidtf.code.engine.api_table import ApiTable
@@ -16,6 +15,7 @@ from droidtf.code.platforms.dart.dialect import named, position_of
 from droidtf.code.platforms.dart.pixels import pixels_in
 from droidtf.code.platforms.guarded_loads import load_of
 from droidtf.code.platforms.sessions import places
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, Shape, byte_count
 from droidtf.core.usage import Access, Api, Container, Usage
 from droidtf.models.model import Model

@@ -1,12 +1,11 @@
 """The plugin calls TensorFlow Lite's Java API, and so is as strict, and fails with the same words."""
 
-from dataclasses import replace
-
 from droidtf.checks.usage import dart_snippets
 from droidtf.checks.usage.contract import Contract
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core import registry
+from droidtf.core.records import replace
 from droidtf.core.usage import Container, Usage
 from droidtf.runtimes.flutter_tflite import RUNTIME
 

@@ -1,7 +1,6 @@
 """MediaPipe Tasks' Java API: options that name a model, the task made from them, and its calls."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
@@ -12,6 +11,7 @@ from droidtf.code.platforms import app_files
 from droidtf.code.platforms.jvm import files
 from droidtf.code.platforms.jvm.builders import Builder
 from droidtf.code.platforms.tasks import TaskSession
+from droidtf.core.records import replace
 from droidtf.runtimes.mediapipe import RUNTIME, misuses, tasks
 
 _PACKAGE = "com.google.mediapipe.tasks"

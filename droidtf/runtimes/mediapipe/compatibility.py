@@ -1,11 +1,11 @@
 """What MediaPipe's tasks demand of a model or a bundle. The messages are those of release 0.10.14."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from droidtf.checks.loading.compatibility import Compatibility
 from droidtf.checks.loading.sampling import unchecked_runtime
 from droidtf.core.findings import Doubt, Finding, Location, Result, Severity
+from droidtf.core.records import replace
 from droidtf.core.usage import Usage
 from droidtf.models.model import Model
 from droidtf.runtimes.mediapipe import RUNTIME, tasks

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from droidtf.core import registry
@@ -26,8 +25,7 @@ class Member(NamedTuple):
     model: Model | None
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Bundle(Model):
+class Bundle(Model, kw_only=True):
     members: Mapping[str, Member]
     """By name, with `!` after that of an inner bundle."""
 

@@ -1,10 +1,10 @@
 """Both of ML Kit's APIs for custom models want an image classifier. The messages are from bug reports."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.checks.loading.compatibility import Compatibility
 from droidtf.core.findings import Location, Result
+from droidtf.core.records import replace
 from droidtf.models.model import Model
 from droidtf.runtimes.mlkit import RUNTIME
 from droidtf.runtimes.tflite.task_models import NO_NORMALIZATION, TaskModel

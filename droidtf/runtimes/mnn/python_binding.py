@@ -1,9 +1,8 @@
 """MNN's Python API, which counts an array's values and does not look at its shape."""
 
-from dataclasses import replace
-
 from droidtf.checks.tensor_data.python_binding import PythonBinding
 from droidtf.checks.tensor_data.target import Declared, Target
+from droidtf.core.records import replace
 from droidtf.images.pictures import Layout
 
 

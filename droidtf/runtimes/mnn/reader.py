@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from droidtf.core import registry
@@ -32,8 +31,7 @@ _DTYPES = {
 }
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class MnnModel(Model):
+class MnnModel(Model, kw_only=True):
     """A session keeps any tensor that its `saveTensors` names, so any can be read."""
 
     tensors: Mapping[str, Tensor]

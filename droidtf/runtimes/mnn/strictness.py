@@ -4,14 +4,13 @@ ARRAY: flat data of `dtype`. A feed has `capacity`; the API allocates a read.
 TENSOR: a feed through MNNImageProcess, which fills whatever the input holds.
 """
 
-from dataclasses import replace
-
 from droidtf.checks.usage import source_snippets
 from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direction, Fact, Unit
 from droidtf.checks.usage.shapes import agree
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, element_count
 from droidtf.core.usage import Access, Container, Usage
 from droidtf.models.model import Tensor

@@ -1,7 +1,6 @@
 """ncnn's C++ API: the files that a Net loads, its custom layers, and the blobs that an Extractor names."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -11,6 +10,7 @@ from droidtf.code.facts import Call, Load, ModelRef, Run, Transfer
 from droidtf.code.frontends.cpp.index import CallSite
 from droidtf.code.frontends.cpp.syntax import is_conditional
 from droidtf.core.findings import Finding, Location, Result, Severity, Subject
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Api, Usage
 from droidtf.runtimes.ncnn import RUNTIME, mats_cpp, weights

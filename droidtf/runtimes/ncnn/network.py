@@ -1,7 +1,6 @@
 """An ncnn network. Its file has the layers alone; the weights are in a second file."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from droidtf.models.model import Model, Tensor
@@ -24,8 +23,7 @@ def built_in_layers() -> Sequence[str]:
     return layers
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Network(Model):
+class Network(Model, kw_only=True):
     """Any blob can be fed or extracted, by its name or by its number among all blobs."""
 
     layers: Sequence[Layer]

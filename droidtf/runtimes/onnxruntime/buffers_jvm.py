@@ -1,13 +1,12 @@
 """How `OnnxTensor.createTensor` takes a buffer: from its position, in place if it is direct."""
 
-from dataclasses import replace
-
 from droidtf.code.buffer_faults import BufferFault, Mishap
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.facts import Flaw, Transfer
 from droidtf.code.platforms.jvm.buffers import BYTE_BUFFER, Buffer
 from droidtf.code.platforms.jvm.handover import with_fault
 from droidtf.code.timeline.verdicts import Findings
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, element_count
 
 _CASTS = {DType.FLOAT32: "Float", DType.FLOAT64: "Double", DType.INT32: "Int", DType.INT64: "Long"}

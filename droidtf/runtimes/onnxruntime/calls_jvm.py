@@ -1,7 +1,6 @@
 """ONNX Runtime's Java API. Its native code looks classes up by name, so R8 never renames it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from droidtf.code import ir
@@ -18,6 +17,7 @@ from droidtf.code.platforms.jvm.collections import List, entries_of
 from droidtf.code.platforms.jvm.handover import handover
 from droidtf.code.platforms.sessions import model_of, places
 from droidtf.code.timeline.actions import add_step, leave_alone
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Api, Container, Usage
 from droidtf.models.model import Model, Tensor

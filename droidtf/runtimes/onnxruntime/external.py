@@ -3,10 +3,10 @@
 import os
 import posixpath
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path, PureWindowsPath
 
+from droidtf.core.records import Record
 from droidtf.io.blobs import Blob, FileBlob
 from droidtf.io.reads import note_read
 from droidtf.runtimes.onnxruntime.schema import Message
@@ -24,8 +24,7 @@ class State(Enum):
     """The model is in an archive, or a link leads out of its folder."""
 
 
-@dataclass(frozen=True, slots=True)
-class ExternalFile:
+class ExternalFile(Record):
     location: str
     needed_bytes: int
     state: State

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from droidtf.core import registry
@@ -27,8 +26,7 @@ _ELEMENT, _SHAPE, _LENGTH = 0, 1, 1
 _ROOT_BYTES = 32
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class OrtModel(SessionModel):
+class OrtModel(SessionModel, kw_only=True):
     format_version: int
 
     def details(self) -> Mapping[str, Any]:

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
 from droidtf.core import registry
+from droidtf.core.records import replace
 from droidtf.core.tensors import Shape
 from droidtf.io.blobs import Blob
 from droidtf.models import wire
@@ -30,8 +30,7 @@ _OP_TYPE_FIELD = 4
 _OP_TYPE = re.compile(rb"[A-Za-z_][\w.:]*")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SessionModel(Model):
+class SessionModel(Model, kw_only=True):
     """In either of the formats that ONNX Runtime loads."""
 
     op_domains: Mapping[str, frozenset[str]]
@@ -43,8 +42,7 @@ class SessionModel(Model):
         return tuple(t for t in super().unfed_inputs(fed, read) if t.name not in self.optional_inputs)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class OnnxModel(SessionModel):
+class OnnxModel(SessionModel, kw_only=True):
     ir_version: int
     opsets: Mapping[str, int]
     """By domain."""

@@ -6,12 +6,12 @@ TYPED_BUFFER, BYTE_BUFFER: a read through `getFloatBuffer()` and its like, with 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direction, Fact, Unit
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Container, Usage
 from droidtf.models.model import Tensor

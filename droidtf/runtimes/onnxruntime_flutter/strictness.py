@@ -1,13 +1,12 @@
 """The plugin calls ONNX Runtime's C API, and throws its status as `code=N, message=…`."""
 
-from dataclasses import replace
-
 from droidtf.checks.usage import dart_snippets
 from droidtf.checks.usage.contract import Consequence, Contract, Demands
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core import registry
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.core.usage import Container, Usage
 from droidtf.runtimes.onnxruntime_flutter import RUNTIME
 

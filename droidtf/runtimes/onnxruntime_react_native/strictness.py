@@ -1,7 +1,6 @@
 """onnxruntime-common checks a tensor's length and the names of the feeds. ONNX Runtime checks the rest."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from droidtf.checks.usage import js_snippets
 from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direction
@@ -9,6 +8,7 @@ from droidtf.checks.usage.dart_snippets import passed_on
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core import registry
+from droidtf.core.records import replace
 from droidtf.core.usage import Container, Usage
 from droidtf.runtimes.onnxruntime_react_native import RUNTIME
 

@@ -1,12 +1,11 @@
 """PyTorch Mobile's Java API, whose methods give one IValue: a tensor, a tuple, or something else."""
 
-from dataclasses import replace
-
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.engine.library_object import LibraryObject
 from droidtf.code.facts import Defect, Fact, Flaw, Transfer
 from droidtf.code.platforms.sessions import Session
+from droidtf.core.records import replace
 from droidtf.core.usage import Access, Container
 from droidtf.runtimes.pytorch import RUNTIME, modules
 from droidtf.runtimes.pytorch.reader import MAIN, TorchScript

@@ -1,7 +1,6 @@
 """The Java API that PyTorch Mobile and ExecuTorch have in common: a Module runs a method on boxed tensors."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from droidtf.code.engine.api_table import ApiTable
@@ -19,6 +18,7 @@ from droidtf.code.platforms.jvm.handover import Finish, by_library, handover
 from droidtf.code.platforms.sessions import Session, model_of, places
 from droidtf.code.timeline.actions import add_step, leave_alone
 from droidtf.core.findings import Finding, Severity, Subject
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, element_count, format_shape
 from droidtf.core.usage import Access, Api, Container, Usage
 from droidtf.models.model import Tensor

@@ -5,7 +5,6 @@ import pickletools
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -32,8 +31,7 @@ class Method(NamedTuple):
     """The outermost name of its result's type, such as `Tensor` or `Tuple`."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TorchScript(Model):
+class TorchScript(Model, kw_only=True):
     is_script: bool
     """False for what `torch.save` writes, which needs the model's Python code."""
     bytecode: int | None

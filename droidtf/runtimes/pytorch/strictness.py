@@ -3,11 +3,10 @@
 TENSOR: a Tensor of `dtype` and `shape`. A read has the `dtype` of its `getDataAs…Array`.
 """
 
-from dataclasses import replace
-
 from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direction, Fact
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Container, Usage
 from droidtf.models.model import Tensor

@@ -1,7 +1,5 @@
 """How `feed` and `fetch` take a buffer: from its position, which they leave at the end of the values."""
 
-from dataclasses import replace
-
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.facts import Transfer
@@ -10,6 +8,7 @@ from droidtf.code.platforms.jvm.handover import Finish, drain, fill, handover, w
 from droidtf.code.timeline.actions import UNHANDLED, Action, add_step
 from droidtf.code.timeline.held import Held
 from droidtf.code.timeline.verdicts import Findings
+from droidtf.core.records import replace
 from droidtf.core.tensors import element_count
 
 

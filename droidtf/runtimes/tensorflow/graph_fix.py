@@ -1,7 +1,6 @@
 """`graph-fix`: repairs a frozen graph, checks and verifies the result, and only then writes it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
 
 from droidtf.checks.repair_commands import REPLACE_OPS, graph_fixes
 from droidtf.checks.usage.compare import compare
@@ -10,6 +9,7 @@ from droidtf.checks.usage.stated import stated_usage
 from droidtf.commands.graph_fix import Repairer, Request
 from droidtf.core.errors import DroidtfError, InputError
 from droidtf.core.findings import Finding, Result, Severity, Unchecked
+from droidtf.core.records import asdict, replace
 from droidtf.core.report import Report, Section
 from droidtf.core.tensors import Spec
 from droidtf.io import output_guard

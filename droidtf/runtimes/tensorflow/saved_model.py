@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from droidtf.core import registry
 from droidtf.core.errors import InputError
@@ -25,8 +24,7 @@ _TEXT_OPENING = re.compile(r"saved_model_schema_version\s*:|meta_graphs\s*:?\s*[
 _PLAN: wire.Plan = {2: {2: WITHOUT_WEIGHTS, 4: None, 7: None}}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SavedModel(Model):
+class SavedModel(Model, kw_only=True):
     """Tensors are named by their keys. `inputs` and `outputs` are those of the default signature."""
 
     tags: tuple[str, ...]

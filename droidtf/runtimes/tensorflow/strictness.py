@@ -6,13 +6,13 @@ BYTE_BUFFER: `capacity` bytes. A feed is uint8; a read is of any dtype.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from droidtf.checks.usage import source_snippets
 from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direction, Fact, Unit
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.core.releases import Release
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Container, Usage

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -22,8 +21,7 @@ from droidtf.runtimes.tflite.subgraph import OpCode, Subgraph
 _ROOT_BYTES = 256
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TfliteModel(Model):
+class TfliteModel(Model, kw_only=True, dict=True):
     op_codes: tuple[OpCode, ...]
     """All that the file lists. The interpreter refuses a builtin that it lacks even if no node uses it."""
     startup_ops: frozenset[str]

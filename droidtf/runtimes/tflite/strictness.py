@@ -13,7 +13,6 @@ TENSOR: an output that the library allocates, as Model Binding does. With `label
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 
 from droidtf.checks.usage import source_snippets
@@ -21,6 +20,7 @@ from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direct
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.core.releases import Release, Version
 from droidtf.core.tensors import DType, byte_count
 from droidtf.core.usage import Access, Container, Usage

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, Shape
 from droidtf.models.first_layers import unpack
 from droidtf.models.flatbuffer import Table, item

@@ -1,10 +1,10 @@
 """What the SDKs that wrap TFLite in tasks, and prepare its tensors themselves, all demand of a model."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 from droidtf.checks.loading.sampling import unchecked_runtime
 from droidtf.core.findings import Finding, Location, Result, Severity, Subject
+from droidtf.core.records import Record
 from droidtf.core.registry import Runtime
 from droidtf.core.releases import Version
 from droidtf.core.tensors import DType, format_shape
@@ -20,8 +20,7 @@ NO_NORMALIZATION = (
 )
 
 
-@dataclass(frozen=True)
-class TaskModel:
+class TaskModel(Record):
     """A model, beside the task that is given it at `at`. Each check gives its first objection."""
 
     model: Model

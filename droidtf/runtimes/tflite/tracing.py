@@ -1,8 +1,8 @@
 """Follows the shapes of a subgraph's inputs through its nodes, as the interpreter does when it allocates."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, format_shape
 from droidtf.models.model import Refusal, Tensor, Trace
 from droidtf.runtimes.tflite import schema

@@ -1,7 +1,5 @@
 """`Interpreter`, `IsolateInterpreter` and `Tensor`."""
 
-from dataclasses import replace
-
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.engine.library_object import LibraryObject
@@ -14,6 +12,7 @@ from droidtf.code.platforms.dart.layouts import shape_in
 from droidtf.code.platforms.dart.lists import items_of, known_list
 from droidtf.code.platforms.dart.maps import entries_of
 from droidtf.code.platforms.sessions import Session, model_of
+from droidtf.core.records import replace
 from droidtf.core.tensors import byte_count, element_count
 from droidtf.core.usage import Access, Api, Container, Usage
 from droidtf.models.model import Tensor

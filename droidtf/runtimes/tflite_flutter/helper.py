@@ -1,7 +1,5 @@
 """tflite_flutter_helper's buffers, images and processors. From github.com/am15h/tflite_flutter_helper."""
 
-from dataclasses import replace
-
 from droidtf.code import dart_forms, ir
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
@@ -12,6 +10,7 @@ from droidtf.code.pixels import BLUE, GREEN, RED, Pixels
 from droidtf.code.platforms.dart import files
 from droidtf.code.platforms.dart.layouts import shape_in
 from droidtf.code.platforms.dart.typed_data import BYTE_BUFFER, DTYPES, TypedData, byte_length
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, element_count
 
 PACKAGE = "tflite_flutter_helper"

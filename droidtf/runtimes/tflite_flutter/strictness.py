@@ -8,13 +8,13 @@ No container: a typed view of an output's `Tensor.data`.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from droidtf.checks.usage import dart_snippets
 from droidtf.checks.usage.contract import Consequence, Contract, Demands, Direction, Fact, Unit
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.checks.usage.strictness import Strictness
 from droidtf.core.findings import Severity
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Container, Usage
 

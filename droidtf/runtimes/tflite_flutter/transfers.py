@@ -1,7 +1,5 @@
 """What the plugin makes of the Dart object that it is given for a tensor."""
 
-from dataclasses import replace
-
 from droidtf.code import dart_types as types
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.engine.values import Value, type_of
@@ -12,6 +10,7 @@ from droidtf.code.platforms.dart.lists import DartList
 from droidtf.code.platforms.dart.pixels import pixels_in
 from droidtf.code.platforms.dart.typed_data import BYTE_BUFFER, BYTE_DATA, BYTES, TypedData
 from droidtf.code.platforms.sessions import places
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, element_count
 from droidtf.core.usage import Access, Container
 from droidtf.models.model import Model

@@ -1,7 +1,6 @@
-from dataclasses import replace
-
 import pytest
 
+from droidtf.core.records import replace
 from droidtf.core.registry import formats
 from droidtf.io.blobs import MemoryBlob
 from droidtf.models.reader import open_model

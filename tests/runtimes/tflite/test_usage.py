@@ -1,10 +1,9 @@
-from dataclasses import replace
-
 import pytest
 
 from droidtf.checks.usage.compare import compare
 from droidtf.code.frontends.source.program import SourceProgram
 from droidtf.core.findings import Location
+from droidtf.core.records import replace
 from droidtf.core.releases import parse_release
 from droidtf.core.usage import Access, Container
 from droidtf.io.blobs import MemoryBlob

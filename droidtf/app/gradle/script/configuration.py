@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from droidtf.app.gradle.script.values import UNKNOWN, Action, Names, Setting, Value, as_text
+from droidtf.core.records import Record
 from droidtf.core.remembering import remembered
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Record):
     text: str
     setting: Setting | None = None
     """`None` for a default."""

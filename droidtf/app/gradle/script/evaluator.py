@@ -2,7 +2,6 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from droidtf.app.gradle.script import library, spelling, syntax
@@ -25,14 +24,14 @@ from droidtf.app.gradle.script.values import (
 )
 from droidtf.core import limits
 from droidtf.core.findings import Location
+from droidtf.core.records import Record, replace
 
 _ASSIGNMENTS = {"=": Action.SET, "+=": Action.ADD, "-=": Action.REMOVE}
 _SCOPE_FUNCTIONS = ("apply", "with", "run", "configure", "also", "let", "ext", "extra")
 _DEEPEST_CALL = 24
 
 
-@dataclass(frozen=True)
-class SharedBlock:
+class SharedBlock(Record):
     """A block of the root project's script that configures other projects."""
 
     block: Closure
@@ -41,8 +40,7 @@ class SharedBlock:
     certain: bool = True
 
 
-@dataclass(frozen=True)
-class _Call:
+class _Call(Record):
     owner: Value
     name: str
     arguments: list[Value]

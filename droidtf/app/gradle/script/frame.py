@@ -2,10 +2,11 @@
 
 from collections import ChainMap
 from collections.abc import MutableMapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from droidtf.app.gradle.script import library, spelling
 from droidtf.app.gradle.script.values import UNKNOWN, Closure, Names, Project, Reference, Value
+from droidtf.core.records import replace
 
 
 @dataclass

@@ -1,23 +1,20 @@
 """The syntax that Groovy and Kotlin scripts share."""
 
-from dataclasses import dataclass
+from droidtf.core.records import Record
 
 
-class Node:
+class Node(Record):
     pass
 
 
-@dataclass(frozen=True)
 class Literal(Node):
     value: str | int | bool | None
 
 
-@dataclass(frozen=True)
 class Name(Node):
     name: str
 
 
-@dataclass(frozen=True)
 class Member(Node):
     """`owner.key` and `owner[key]`."""
 
@@ -25,7 +22,6 @@ class Member(Node):
     key: Node
 
 
-@dataclass(frozen=True)
 class Operation(Node):
     """An operator and its operands. `""` joins a string's parts, `[]` makes a list and `[:]` a map."""
 
@@ -33,13 +29,11 @@ class Operation(Node):
     operands: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
 class Block(Node):
     statements: tuple[Node, ...]
     parameters: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
 class Call(Node):
     target: Node
     arguments: tuple[Node, ...]
@@ -47,7 +41,6 @@ class Call(Node):
     line: int
 
 
-@dataclass(frozen=True)
 class Assign(Node):
     target: Node
     operator: str
@@ -55,7 +48,6 @@ class Assign(Node):
     line: int
 
 
-@dataclass(frozen=True)
 class Declare(Node):
     """A local variable or a function."""
 
@@ -63,19 +55,16 @@ class Declare(Node):
     value: Node
 
 
-@dataclass(frozen=True)
 class If(Node):
     condition: Node
     then: Node
     otherwise: Node
 
 
-@dataclass(frozen=True)
 class Return(Node):
     value: Node
 
 
-@dataclass(frozen=True)
 class Opaque(Node):
     """Code that is not followed. Its words show which settings it may touch."""
 

@@ -1,8 +1,9 @@
 """Splits a script into tokens, with each pair of brackets folded into one token."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from droidtf.core.records import Record
 
 
 class ScriptError(Exception):
@@ -21,8 +22,7 @@ class Kind(Enum):
     END = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(Record):
     kind: Kind
     text: str
     """For a group, its opening bracket."""

@@ -9,32 +9,29 @@ from typing import TypeAlias
 
 from droidtf.app.gradle.script.syntax import Block
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 
 Names = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Record):
     start: str = ""
     """How it begins, if it is a string of which that much is known."""
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Record):
     """An object of Gradle's or a plugin's, by the names that lead to it: `android.sourceSets.main`."""
 
     path: Names
 
 
-@dataclass(frozen=True)
-class FileTree:
+class FileTree(Record):
     folder: Path
     includes: Names
     excludes: Names
 
 
-@dataclass(frozen=True, eq=False)
-class Closure:
+class Closure(Record, eq=False):
     block: Block
     variables: "ChainMap[str, Value]"
     script: str
@@ -72,8 +69,7 @@ class Action(Enum):
     """`x { … }`"""
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Record):
     """One thing that a script does to Gradle's objects, the same in both languages."""
 
     path: Names

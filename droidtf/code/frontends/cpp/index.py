@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from tree_sitter import Node
 
 from droidtf.code.frontends.cpp import syntax as s
 from droidtf.core.findings import Location
+from droidtf.core.records import Record
 from droidtf.io.blobs import Blob
 
 _BLOCKS = s.LOOPS | {"compound_statement", "function_definition", "lambda_expression"}
@@ -19,8 +19,7 @@ _TEXT_TYPE = re.compile(r"\b(char|string|string_view)\b")
 _VALUE_PLACES = s.WRAPPERS | {"argument_list", "initializer_list", "assignment_expression", "init_declarator"}
 
 
-@dataclass(frozen=True, eq=False)
-class Variable:
+class Variable(Record, eq=False):
     name: str
     declaration: Node
     type: str = ""
@@ -34,8 +33,7 @@ class Variable:
     is_local: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class CallSite:
+class CallSite(Record, eq=False):
     """A constructor has the name of its class."""
 
     node: Node
@@ -45,8 +43,7 @@ class CallSite:
     arguments: Sequence[Node]
 
 
-@dataclass(frozen=True, eq=False)
-class Function:
+class Function(Record, eq=False):
     node: Node
     owner: str
     name: str

@@ -1,13 +1,14 @@
 """Puts right the grammar's view of an expression: a flat chain of selectors, and operators in no order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tree_sitter import Node
 
 from droidtf.code.frontends.dart.written import Written, written_in
 from droidtf.code.frontends.source.syntax import UnreadableError, part, parts, text
+from droidtf.core.records import Record, replace
 
 _LEVELS = ("?", "??", "||", "&&", "== !=", "< <= > >= as is", "|", "^", "&", "<< >> >>>", "+ -", "* / % ~/")
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
@@ -22,8 +23,7 @@ _MEMBERS = ("unconditional_assignable_selector", "conditional_assignable_selecto
 _SELECTORS = ("selector", "cascade_section", "argument_part", *_MEMBERS)
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Record):
     kind: Literal["member", "index", "call", "cascade"]
     node: Node
     name: str = ""
@@ -39,8 +39,7 @@ class Chain:
     """The selectors that the steps were read from."""
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Record):
     operator: str
     node: Node
     left: "Expression"

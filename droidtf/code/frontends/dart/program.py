@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
 
@@ -18,6 +17,7 @@ from droidtf.code.frontends.source.syntax import UnreadableError, faults, line_o
 from droidtf.code.program import Class, Field, Method, Parameter, Program
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Unchecked, Variable
+from droidtf.core.records import replace
 from droidtf.io.blobs import Blob
 
 _RULE = "unchecked-code"

@@ -2,7 +2,6 @@
 
 import bisect
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import permutations
 
 from droidtf.code import ir
@@ -11,6 +10,7 @@ from droidtf.code.frontends.dex.names import Names
 from droidtf.code.frontends.dex.tables import MethodId
 from droidtf.code.ir import Kind
 from droidtf.code.jvm_numbers import KINDS
+from droidtf.core.records import replace
 
 _COMPARISONS = ("==", "!=", "<", ">=", ">", "<=")
 _INTEGER_OPERATORS = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>")

@@ -1,7 +1,6 @@
 """The DEX files of an app as one program."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -15,6 +14,7 @@ from droidtf.code.frontends.dex.tables import DAMAGE, MAGIC, NO_INDEX, ClassDef,
 from droidtf.code.program import Class, Field, Method, Parameter, Program
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Unchecked
+from droidtf.core.records import replace
 from droidtf.io.blobs import Blob
 
 T = TypeVar("T")

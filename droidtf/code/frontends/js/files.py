@@ -1,7 +1,6 @@
 """One script: its text, and its tree and declarations on demand."""
 
 import re
-from dataclasses import replace
 from functools import cache, cached_property
 
 import tree_sitter_typescript
@@ -12,6 +11,7 @@ from droidtf.code.frontends.offsets import DiskText
 from droidtf.code.frontends.source.files import literally
 from droidtf.code.frontends.source.syntax import faults
 from droidtf.core.findings import Location, Span, Variable
+from droidtf.core.records import replace
 from droidtf.io.blobs import Blob
 
 _LABEL_LENGTH = 160

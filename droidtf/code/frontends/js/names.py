@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 
 from tree_sitter import Node
@@ -13,6 +12,7 @@ from droidtf.code.frontends.js.scopes import Class, Function, Unit, Variable
 from droidtf.code.frontends.js.syntax import NAMES, Path, bare, bound_by, child, entries, items, key_of
 from droidtf.code.frontends.source.syntax import field, part, parts, text
 from droidtf.code.js_forms import GLOBAL
+from droidtf.core.records import Record
 
 # These give back their first argument, or something that does as well.
 TRANSPARENT = (
@@ -21,27 +21,23 @@ TRANSPARENT = (
 )
 
 
-@dataclass(frozen=True)
-class Library:
+class Library(Record):
     name: str
     """The package or `GLOBAL`, then each member. `f()` is what the function `f` gives."""
 
 
-@dataclass(frozen=True)
-class Asset:
+class Asset(Record):
     resource: str
 
 
-@dataclass(frozen=True)
-class Literal:
+class Literal(Record):
     """An object whose text is at hand."""
 
     file: File
     node: Node
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(Record):
     """A part of React's state: it keeps one value, in the field of a variable."""
 
     kind: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from droidtf.code.frontends.source import jvm
 from droidtf.code.frontends.source.syntax import UnreadableError
 from droidtf.code.ir import Register
 from droidtf.code.jvm_numbers import KINDS, promoted_kind
+from droidtf.core.records import Record, replace
 
 Keyword = Literal["break", "continue", "return", "yield"]
 Block = Callable[[], Register | None]
@@ -26,8 +27,7 @@ class Label:
     index: int = -1
 
 
-@dataclass(frozen=True)
-class _Exit:
+class _Exit(Record):
     keyword: Keyword
     names: Collection[str | None]
     """The labels that it answers to, with `None` for the bare keyword."""
@@ -35,7 +35,7 @@ class _Exit:
     result: Register
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Cleanup:
     """A `finally`, and the exits that must pass through it."""
 

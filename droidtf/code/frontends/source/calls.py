@@ -1,7 +1,6 @@
 """Calls, once their arguments are lowered: who is called, how, and what type comes back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 
 from droidtf.code import ir
 from droidtf.code.frontends.source import jvm, members, operators
@@ -9,10 +8,10 @@ from droidtf.code.frontends.source.declarations import Function, accessed_names
 from droidtf.code.frontends.source.lowering import ClassName, Lowering
 from droidtf.code.frontends.source.members import Target
 from droidtf.code.ir import CONSTRUCTOR, Dispatch, Register
+from droidtf.core.records import Record, replace
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Record):
     name: str
     line: int | None
     arguments: Sequence[Register] = ()

@@ -20,6 +20,7 @@ from droidtf.code.frontends.source.surface import Surface, read_surface
 from droidtf.code.frontends.source.syntax import UnreadableError, faults, lines_of, parts
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Span
+from droidtf.core.records import Record
 from droidtf.io.blobs import Blob
 
 Emit = Callable[..., object]
@@ -32,8 +33,7 @@ _PACKAGE = any_script(
 )
 
 
-@dataclass(frozen=True)
-class Language:
+class Language(Record):
     is_kotlin: bool
     parse: Callable[[bytes], tuple[Tree, list[range]]]
     """Also gives the lines of the functions that it had to empty."""
@@ -46,8 +46,7 @@ class Language:
     """Rewrites what the grammar would misread."""
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Record):
     name: str
     type: str | None
     default: Node | None = None
@@ -101,8 +100,7 @@ class Function:
         return needed <= count and (is_open_ended or count <= len(self.parameters))
 
 
-@dataclass(frozen=True)
-class Initializer:
+class Initializer(Record):
     node: Node
     is_static: bool
     emit: Emit

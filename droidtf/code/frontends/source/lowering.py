@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 
 from tree_sitter import Node
@@ -15,12 +14,12 @@ from droidtf.code.frontends.source.names import Names
 from droidtf.code.frontends.source.syntax import line_of, parts
 from droidtf.code.frontends.source.variables import Local, Variables
 from droidtf.code.ir import Register
+from droidtf.core.records import Record
 
 INSTANCE = "INSTANCE"
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Record):
     """A variable, field or element."""
 
     read: Callable[[], Register]
@@ -28,13 +27,11 @@ class Place:
     is_final: bool = False
 
 
-@dataclass(frozen=True)
-class ClassName:
+class ClassName(Record):
     name: str
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Record):
     """A truth value that is best expressed by jumping: to the label, if it equals the flag."""
 
     jump: Callable[[Label, bool], None]
@@ -44,8 +41,7 @@ Meaning = Register | Place | ClassName | Condition
 Rule = Callable[["Lowering", Node], Meaning | None]
 
 
-@dataclass(frozen=True)
-class Receiver:
+class Receiver(Record):
     """What an unqualified member may belong to."""
 
     type: str | None

@@ -1,7 +1,6 @@
 """An app's Java and Kotlin files as a `Program`."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from droidtf.code.frontends.source.allocations import assigned_variable
@@ -20,6 +19,7 @@ from droidtf.code.ir import CONSTRUCTOR, Argument, Body, GetField, Instruction
 from droidtf.code.program import Class, Field, Method, Parameter, Program
 from droidtf.core.errors import InputError
 from droidtf.core.findings import Location, Unchecked
+from droidtf.core.records import replace
 from droidtf.io.blobs import Blob
 from droidtf.io.progress import track
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from droidtf.code import ir
 from droidtf.code.frontends.source.builder import Builder
 from droidtf.code.ir import Register
+from droidtf.core.records import Record
 
 
-@dataclass(frozen=True)
-class _Access:
+class _Access(Record):
     index: int
     closure: int
     """Where the closure that it stands in starts, or -1."""

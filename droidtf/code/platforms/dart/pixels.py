@@ -1,7 +1,6 @@
 """What the app's arithmetic makes of the `image` package's pixels on their way into a list."""
 
 import re
-from dataclasses import replace
 from functools import partial
 
 from droidtf.code import dart_types as types
@@ -14,6 +13,7 @@ from droidtf.code.pixels import BLUE, GREEN, LUMA, RED, WHITE, Channel, Pixels, 
 from droidtf.code.platforms.dart.layouts import HIGHEST_RANK
 from droidtf.code.platforms.dart.lists import DartList
 from droidtf.code.platforms.dart.typed_data import TypedData
+from droidtf.core.records import replace
 
 _PROPERTIES = {"r": RED, "g": GREEN, "b": BLUE, "luminance": LUMA}
 _FUNCTIONS = {"getRed": RED, "getGreen": GREEN, "getBlue": BLUE, "getLuminance": LUMA}

@@ -1,7 +1,6 @@
 """The libraries with which apps scale a camera's frame or a photo."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
@@ -15,6 +14,7 @@ from droidtf.code.platforms.js.dialect import whole
 from droidtf.code.platforms.js.objects import Record, property_of
 from droidtf.code.platforms.js.typed_arrays import TypedArray
 from droidtf.core.findings import Location
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, element_count
 
 _RESIZER = "vision-camera-resize-plugin"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from droidtf.code import ir, js_forms
 from droidtf.code.engine.evaluator import Evaluator
 from droidtf.code.engine.flow import Flow
 from droidtf.code.engine.values import Site
+from droidtf.core.records import Record
 
 _LONGEST_EXPRESSION = 48
 _MOST_TERMS = 16
@@ -21,8 +21,7 @@ Product = frozenset[tuple[Hashable, int]]
 """Symbols, each with its power."""
 
 
-@dataclass(frozen=True)
-class Sum:
+class Sum(Record):
     terms: frozenset[tuple[Product, float]] = frozenset()
     constant: float = 0
 

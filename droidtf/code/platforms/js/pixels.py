@@ -1,7 +1,6 @@
 """What the app's arithmetic makes of a picture's levels on their way into an array."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise, permutations
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from droidtf.code.platforms.js.arrays import JsArray
 from droidtf.code.platforms.js.images import Picture, levels_in
 from droidtf.code.platforms.js.loops import Indices, Sum, definition, loops_around
 from droidtf.code.platforms.js.typed_arrays import ArrayBuffer, TypedArray
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 
 _LONGEST_EXPRESSION = 24

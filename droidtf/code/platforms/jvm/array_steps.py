@@ -1,7 +1,5 @@
 """What Java's and Kotlin's array operations do, where code is run forwards."""
 
-from dataclasses import replace
-
 from droidtf.code import ir
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import ARRAY_LITERAL, NEW_ARRAY
@@ -12,6 +10,7 @@ from droidtf.code.timeline.actions import UNHANDLED, Action, add_step, leave_alo
 from droidtf.code.timeline.held import Held, Row, Shade, Touch, Window
 from droidtf.code.timeline.polynomials import Number, variable
 from droidtf.code.timeline.state import HAS_GAPS
+from droidtf.core.records import replace
 
 _CONTAINING = (
     *("put", "set", "add", "of", "singletonMap", "asList", "to"),

@@ -1,7 +1,6 @@
 """What the methods of java.nio's buffers do, where code is run forwards."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.values import Symbol
@@ -14,6 +13,7 @@ from droidtf.code.timeline.actions import UNHANDLED, Action, Step, add_step
 from droidtf.code.timeline.held import Deferred, Held, Row, Storage, Touch, Window
 from droidtf.code.timeline.polynomials import Number, divided, variable
 from droidtf.code.timeline.state import IS_BIG_ENDIAN, LIMIT, MARK, POSITION
+from droidtf.core.records import replace
 
 _WIDTHS = {"Char": 2, "Short": 2, "Int": 4, "Float": 4, "Long": 8, "Double": 8}
 _NUMBER_TYPES = ("byte", "short", "char", "int", "long", "float", "double")

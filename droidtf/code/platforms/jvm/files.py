@@ -1,7 +1,6 @@
 """Assets, raw resources and files, through the streams, channels and buffers that carry them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.code import ir
 from droidtf.code.engine.api_table import ApiTable
@@ -14,6 +13,7 @@ from droidtf.code.engine.worlds import Infeasible
 from droidtf.code.facts import ModelRef, Storage
 from droidtf.code.platforms.app_files import Content, asset, file
 from droidtf.code.platforms.jvm.dialect import type_of
+from droidtf.core.records import replace
 
 ASSET_MANAGER = "android.content.res.AssetManager"
 _WRAPPERS = ("BufferedInputStream", "DataInputStream", "InputStreamReader", "BufferedReader")

@@ -1,7 +1,6 @@
 """The moment at which a runtime takes a Java array or buffer, or is given one to fill."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from droidtf.code.buffer_faults import BufferFault
 from droidtf.code.engine.invocation import Invocation
@@ -17,6 +16,7 @@ from droidtf.code.timeline.memo import aside
 from droidtf.code.timeline.polynomials import variable
 from droidtf.code.timeline.state import LIMIT, POSITION
 from droidtf.code.timeline.verdicts import Findings
+from droidtf.core.records import replace
 from droidtf.core.tensors import element_count
 
 Finish = Callable[[Transfer], Transfer]

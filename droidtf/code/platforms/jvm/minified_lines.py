@@ -1,7 +1,6 @@
 """Kotlin's `readLines`, `useLines` and `lineSequence` after R8."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.code import ir
 from droidtf.code.engine.api_table import ApiTable
@@ -10,6 +9,7 @@ from droidtf.code.engine.known_apis import Recognition
 from droidtf.code.engine.values import Place
 from droidtf.code.platforms.jvm.restoring import Restorer, call, calls_in
 from droidtf.code.program import Program
+from droidtf.core.records import replace
 
 _READER = "java.io.BufferedReader"
 _ITERABLE = "java.lang.Iterable"

@@ -1,7 +1,5 @@
 """OpenCV's `Mat` on the way from a bitmap to an array. It is followed as an array that holds a picture."""
 
-from dataclasses import replace
-
 from droidtf.code import ir
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.values import Symbol
@@ -12,6 +10,7 @@ from droidtf.code.timeline.actions import UNHANDLED, Action, Step, add_step, lea
 from droidtf.code.timeline.channels import colour_of
 from droidtf.code.timeline.held import Formula, Held, Operation, Row, Shade, Touch
 from droidtf.code.timeline.polynomials import variable
+from droidtf.core.records import replace
 
 _CLASSES = (
     "android.Utils",

@@ -1,7 +1,5 @@
 """Where pixels come from on Android, and the functions that code applies to them."""
 
-from dataclasses import replace
-
 from droidtf.code import ir
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.platforms.jvm.bitmaps import BITMAP
@@ -11,6 +9,7 @@ from droidtf.code.timeline.actions import UNHANDLED, Action, add_step
 from droidtf.code.timeline.channels import SHIFTS, colour_of
 from droidtf.code.timeline.held import Held, Operation, Row, Shade, Touch
 from droidtf.code.timeline.polynomials import may_equal
+from droidtf.core.records import replace
 
 _COLOR = "android.graphics.Color"
 _COMPONENTS = {f"component{number}": colour for number, colour in enumerate(SHIFTS, 1)}

@@ -6,7 +6,6 @@ or does what cannot be followed, is a call put in that has a meaning.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import accumulate, count
 
@@ -16,6 +15,7 @@ from droidtf.code.engine.index import places_in
 from droidtf.code.engine.known_apis import Recognition
 from droidtf.code.engine.values import Place
 from droidtf.code.program import Method, Program
+from droidtf.core.records import replace
 
 # A method has at most 65,536 registers of its own, and the front end adds fewer than this.
 _temporaries = count(2**24)

@@ -1,7 +1,5 @@
 """TensorFlow Mobile's TensorFlowInferenceInterface, in all three of its eras."""
 
-from dataclasses import replace
-
 from droidtf.code import ir
 from droidtf.code.engine.adjacent_calls import AdjacentCall, adjacent_calls, out_of_reach
 from droidtf.code.engine.api_table import ApiTable
@@ -15,6 +13,7 @@ from droidtf.code.platforms.jvm import files
 from droidtf.code.platforms.jvm.arrays import DTYPES, STRING, dimensions, items_of, label_file, layout_of
 from droidtf.code.platforms.jvm.buffers import Buffer, element_of
 from droidtf.code.platforms.sessions import Session, model_of, places
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType
 from droidtf.core.usage import Access, Api, Container, Usage
 from droidtf.runtimes.tensorflow import FEED_FETCH_API, FILL_NODE_API, JNI_API, RUNTIME, buffers_jvm

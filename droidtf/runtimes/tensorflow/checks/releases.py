@@ -1,11 +1,11 @@
 """What each sampled release of TensorFlow Mobile accepts, and what it refuses in a node."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from droidtf.checks.loading.sampling import parse_sample
+from droidtf.core.records import Record
 from droidtf.core.releases import Version
 from droidtf.core.tensors import DType
 from droidtf.runtimes.tensorflow import RUNTIME
@@ -17,8 +17,7 @@ Value = int | str
 _Limits = Mapping[str, Sequence[Value]]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Record, dict=True):
     """A table of facts, which for each op lists the releases in which they changed."""
 
     name: str

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from droidtf.checks.repair_commands import fix_command
 from droidtf.core.findings import Remedy
+from droidtf.core.records import Record
 from droidtf.runtimes.tensorflow.graphdef.graph import PLACEHOLDERS, FrozenGraph
 from droidtf.runtimes.tensorflow.graphdef.node import CONTROL, Node, Port
 from droidtf.runtimes.tensorflow.graphdef.protos import base_type, to_dtype, type_name
@@ -18,8 +18,7 @@ _MERGES = ("Merge", "RefMerge")
 _EXPORT_AGAIN = "export the graph again; the tool that last rewrote it left it broken"
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
+class Fault(Record):
     kind: str
     """Faults of one kind are likely to have one cause."""
     node: Node

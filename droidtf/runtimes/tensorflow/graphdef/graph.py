@@ -2,7 +2,6 @@
 
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from droidtf.core.tensors import Shape
@@ -20,8 +19,7 @@ INPUT_OPS = PLACEHOLDERS | {"PlaceholderWithDefault"}
 _LAST_AMBIGUOUS_PRODUCER = 21
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class FrozenGraph(Model):
+class FrozenGraph(Model, kw_only=True, dict=True):
     """`inputs` are the placeholders, with and without a default. `outputs` are only the likely ones."""
 
     nodes: Mapping[str, Node]

@@ -1,10 +1,10 @@
 """The types that a node takes and gives, worked out from its op's definition."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
+from droidtf.core.records import Record
 from droidtf.runtimes.tensorflow import RUNTIME
 from droidtf.runtimes.tensorflow.graphdef import protos
 from droidtf.runtimes.tensorflow.graphdef.protos import Message
@@ -16,8 +16,7 @@ Types = tuple[int, ...]
 _LONGEST_LIST = 2**16
 
 
-@dataclass(frozen=True, slots=True)
-class _Argument:
+class _Argument(Record):
     """One input or output of an op, which may stand for a list of tensors."""
 
     fixed_type: int

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
+from droidtf.core.records import Record
 from droidtf.core.tensors import DType, Shape, element_count
 from droidtf.io.blobs import Blob
 from droidtf.models import first_layers, wire
@@ -26,8 +26,7 @@ _NODE_FIELD, _NAME_FIELD = 1, 1
 _VARIANCE_INPUT = 4
 
 
-@dataclass(frozen=True)
-class FirstLayers:
+class FirstLayers(Record):
     nodes: Mapping[str, Node]
     consumers: Mapping[str, Sequence[str]]
     binary_file: Blob | None

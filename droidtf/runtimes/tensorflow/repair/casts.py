@@ -4,9 +4,9 @@ The node is renamed, and a new node takes its name. A Cast gets only SrcT and Ds
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.core.releases import Release
 from droidtf.core.tensors import DType, Spec
 from droidtf.runtimes.tensorflow.graphdef.graph import INPUT_OPS, PLACEHOLDERS, FrozenGraph
@@ -17,8 +17,7 @@ from droidtf.runtimes.tensorflow.repair.draft import Change, Draft
 from droidtf.runtimes.tensorflow.repair.facade import Facade, Output, build_facade
 
 
-@dataclass(frozen=True, slots=True)
-class _Stated:
+class _Stated(Record):
     """One output of a node, as the app uses it."""
 
     port: Port

@@ -2,9 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass
 
 from droidtf.core.errors import InputError
+from droidtf.core.records import Record
 from droidtf.core.tensors import DType, format_shape
 from droidtf.models.model import Tensor
 from droidtf.runtimes.tensorflow.graphdef import protos
@@ -26,8 +26,7 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 _LARGEST_FLOAT32 = 3.4028235e38
 
 
-@dataclass(frozen=True, slots=True)
-class Constant:
+class Constant(Record):
     name: str
     dtype: DType
     shape: tuple[int, ...]

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
+from droidtf.core.records import Record
 from droidtf.io.blobs import MemoryBlob
 from droidtf.models import wire
 from droidtf.runtimes.tensorflow.graphdef import encoding, protos
@@ -14,8 +14,7 @@ from droidtf.runtimes.tensorflow.graphdef.protos import Message
 from droidtf.runtimes.tensorflow.graphdef.reader import NODE_FIELD, read
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Record):
     subject: str
     description: str
     caveat: str | None = None

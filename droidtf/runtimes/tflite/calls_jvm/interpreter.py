@@ -1,7 +1,6 @@
 """The TFLite and LiteRT interpreter."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 from droidtf.code import ir
 from droidtf.code.buffer_faults import BufferFault
@@ -17,6 +16,7 @@ from droidtf.code.platforms.jvm.arrays import Computed, items_of, label_file, sh
 from droidtf.code.platforms.jvm.collections import entries_of
 from droidtf.code.platforms.jvm.dialect import type_of
 from droidtf.code.platforms.sessions import Session, model_of
+from droidtf.core.records import replace
 from droidtf.core.tensors import byte_count, element_count
 from droidtf.core.usage import Access, Api, Container, Usage
 from droidtf.models.model import Tensor

@@ -5,7 +5,6 @@ In DEX the class is there, and is followed as any other down to Support's `Model
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
@@ -15,6 +14,7 @@ from droidtf.code.engine.values import UNKNOWN, Value
 from droidtf.code.facts import Fact, Load, ModelRef, Run, Storage, Transfer
 from droidtf.code.platforms.jvm.dialect import type_of
 from droidtf.code.program import Program
+from droidtf.core.records import replace
 from droidtf.core.remembering import remembered
 from droidtf.core.usage import Access, Container
 from droidtf.runtimes.tflite import RUNTIME

@@ -1,6 +1,5 @@
 """The TFLite Support library: TensorBuffer, TensorImage, their processors, Model and FileUtil."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from droidtf.code import ir
@@ -20,6 +19,7 @@ from droidtf.code.platforms.jvm.dialect import type_of
 from droidtf.code.platforms.jvm.handover import Finish, handover
 from droidtf.code.platforms.jvm.label_lists import label_list
 from droidtf.code.platforms.jvm.lines import lines_of
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, Shape, byte_count, element_count
 from droidtf.runtimes.tflite.calls_jvm.interpreter import (
     SUPPORT_MODEL,

@@ -1,7 +1,6 @@
 """How TFLite sees each kind of Java object that is fed to it or filled by it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
@@ -13,6 +12,7 @@ from droidtf.code.platforms.jvm.buffers import BYTE_BUFFER, Buffer, element_of
 from droidtf.code.platforms.jvm.dialect import type_of
 from droidtf.code.platforms.jvm.handover import Finish, handover
 from droidtf.code.platforms.sessions import places
+from droidtf.core.records import replace
 from droidtf.core.tensors import DType, Shape
 from droidtf.core.usage import Access, Container
 from droidtf.runtimes.tflite.calls_jvm import buffers

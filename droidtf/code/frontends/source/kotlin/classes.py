@@ -1,6 +1,5 @@
 """Reads the declarations of a Kotlin file."""
 
-from dataclasses import replace
 from functools import partial
 
 from tree_sitter import Node
@@ -23,6 +22,7 @@ from droidtf.code.frontends.source.syntax import (
     text,
 )
 from droidtf.code.ir import CONSTRUCTOR
+from droidtf.core.records import replace
 
 _CLASSES = ("class_declaration", "object_declaration")
 _BODIES = ("class_body", "enum_class_body")

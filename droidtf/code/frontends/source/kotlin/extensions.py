@@ -1,7 +1,6 @@
 """The program's own extension functions and properties."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from droidtf.code.frontends.source import calls, jvm, members
@@ -9,6 +8,7 @@ from droidtf.code.frontends.source.calls import Call
 from droidtf.code.frontends.source.declarations import Function, accessor
 from droidtf.code.frontends.source.lowering import Lowering, Place, Receiver
 from droidtf.code.ir import Dispatch, Register
+from droidtf.core.records import replace
 
 Extension = Callable[[Register, Call], Register]
 

@@ -1,7 +1,6 @@
 """Kotlin's ranges, where they are counted through or tested against."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
@@ -13,12 +12,12 @@ from droidtf.code.frontends.source.loops import Round
 from droidtf.code.frontends.source.lowering import Lowering
 from droidtf.code.frontends.source.syntax import first, parts, text
 from droidtf.code.ir import Register
+from droidtf.core.records import Record, replace
 
 _LIMITS = {"..": "<=", "until": "<", "downTo": ">="}
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Record):
     start: Register
     comparison: str
     """How each of its values compares with `limit`."""

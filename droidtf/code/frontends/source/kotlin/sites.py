@@ -1,16 +1,14 @@
 """A Kotlin call as it is written, which the grammar spreads over several nodes."""
 
-from dataclasses import dataclass
-
 from tree_sitter import Node
 
 from droidtf.code.frontends.source.syntax import first, line_of, part, parts, text
+from droidtf.core.records import Record
 
 POSTFIX_KINDS = ("call_expression", "navigation_expression", "index_expression", "unary_expression")
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(Record):
     callee: Node
     name: str
     """`invoke` if the callee is a value."""

@@ -4,7 +4,6 @@ Nothing is known here of any op or processor.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from math import prod
 from typing import NamedTuple
@@ -23,6 +22,7 @@ from droidtf.code.platforms.jvm.rehearsal.machine import Activation, Machine, St
 from droidtf.code.platforms.jvm.rehearsal.objects import FieldKey, Held, Made, settled_without_forking
 from droidtf.code.platforms.jvm.restoring import Restorer, texts_in
 from droidtf.code.program import Class, Method
+from droidtf.core.records import replace
 from droidtf.core.remembering import remembered
 from droidtf.core.tensors import DType
 from droidtf.runtimes.tflite.calls_jvm.interpreter import LabelledBytes
