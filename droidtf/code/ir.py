@@ -36,7 +36,7 @@ class Kind(Enum):
     F64 = auto()
 
 
-class Instruction(Record, kw_only=True, gc=False):
+class Instruction(Record, kw_only=True, cache_hash=True, gc=False):
     line: int | None = None
     span: tuple[int, int] | None = None
     """Its expression's bytes in the text that was parsed. `Method.locate` finds them in the file on disk."""

@@ -103,6 +103,10 @@ class Program(ABC):
         """Methods that may make an object of one of `owners`. A call of `super(…)` makes none."""
         return self.methods_calling(CONSTRUCTOR, owners)
 
+    def methods_extending(self, owners: Collection[str]) -> Iterable[Method]:
+        """Methods that may hold an `AnonymousObject` of one of `owners`."""
+        return ()
+
     @abstractmethod
     def methods_accessing(self, name: str, owners: Collection[str], *, writing: bool) -> Iterable[Method]:
         """Methods that may write, or else read, the field `name` of one of `owners`."""

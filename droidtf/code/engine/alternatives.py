@@ -17,8 +17,8 @@ class Alternatives:
         self._passing: dict[Method, dict[int, set[int]]] = {}
         """The chains that pass each position of a method."""
         for number, chain in enumerate(chains):
-            for method, position in chain:
-                self._passing.setdefault(method, {}).setdefault(position, set()).add(number)
+            for place in chain:
+                self._passing.setdefault(place.method, {}).setdefault(place.position, set()).add(number)
         self._beside = cache(self._find_beside)
 
     def other_branches(self, chain: Sequence[Place]) -> frozenset[int]:
@@ -26,8 +26,8 @@ class Alternatives:
 
     def fallbacks(self, chain: Sequence[Place]) -> frozenset[int]:
         """Those that come after a caught failure of this one, and only in some cases."""
-        for number, (method, position) in enumerate(chain):
-            if self._index.flow(method).handlers_of(position):
+        for number, passed in enumerate(chain):
+            if self._index.flow(passed.method).handlers_of(passed.position):
                 # The chain runs outwards, so a catch covers the later places too.
                 return frozenset().union(*(self._beside(place, _is_fallback) for place in chain[number:]))
         return frozenset()

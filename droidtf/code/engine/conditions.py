@@ -1,10 +1,11 @@
 """What the conditions on the way to an instruction are computed from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 from droidtf.code import ir
 from droidtf.code.engine.flow import Flow, operands
+from droidtf.core.remembering import remembered
 
 
 def deciding(flow: Flow, position: int) -> Iterator[int]:
@@ -30,7 +31,8 @@ def branches_before(flow: Flow, position: int) -> list[int]:
     return [index for index in sorted(before) if not inside.issuperset(flow.successors(index))]
 
 
-def choosing(flow: Flow, position: int, among: Sequence[int]) -> set[tuple[int, bool]]:
+@remembered
+def choosing(flow: Flow, position: int, among: tuple[int, ...]) -> set[tuple[int, bool]]:
     """The outcomes that pick one of several assignments. What leads to all of them picks none."""
     shared = set.intersection(*(set(_outcomes(flow, each)) for each in among))
     return set(_outcomes(flow, position)) - shared

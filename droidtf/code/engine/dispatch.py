@@ -112,8 +112,9 @@ def _best(evaluator: Evaluator, site: Site, call: ir.Invoke, overloads: list[Met
         fitting = sum(evaluator.dialect.fits(value, p.type) for value, p in pairs)
         return fitting, len(arguments) == len(method.parameters)
 
-    best = max(map(matches, overloads))
-    return [method for method in overloads if matches(method) == best]
+    scores = [matches(method) for method in overloads]
+    best = max(scores)
+    return [method for method, score in zip(overloads, scores, strict=True) if score == best]
 
 
 def _from_library(evaluator: Evaluator, site: Site, original: ir.Invoke) -> Value:

@@ -132,27 +132,32 @@ class Evaluator(ABC):
 
     def is_live(self, site: Site) -> bool:
         """Whether the conditions on the way to a site can hold."""
-        edges = count(1)
+        flow, edges = self.index.flow(site.frame.method), count(1)
 
         def is_passable(source: int, target: int) -> bool:
             if next(edges) % _EDGES_IN_A_STEP == 0:
                 self.budget.spend()
             return self.can_pass(site.frame, source, target)
 
-        return self.index.flow(site.frame.method).can_start(site.position, is_passable)
+        return flow.can_start(site.position, is_passable)
 
     def can_pass(self, frame: Frame, source: int, target: int) -> bool:
-        branch = frame.method.body and frame.method.body.instructions[source]
-        if not isinstance(branch, ir.Branch) or (target == branch.to) == (target == source + 1):
+        needed = self.index.flow(frame.method).outcomes.get((source, target))
+        if needed is None:
             return True
         site = Site(frame, source)
-        if site not in self._conditions:
-            self._conditions[site] = None
-            value = self.without_forking(lambda: self.read(site, branch.condition))
-            outcome = self._conditions[site] = bool(value) if isinstance(value, int) else None
-            assumption = next(iter(self.assumptions), None)
-            self._settled.conditions.append(Condition(site, outcome, assumption, self.is_cut_short))
-        return self._conditions[site] in (None, target == branch.to)
+        outcome = self._conditions[site] if site in self._conditions else self._settle(site)
+        return outcome is None or outcome == needed
+
+    def _settle(self, site: Site) -> bool | None:
+        branch = site.instruction
+        assert isinstance(branch, ir.Branch)
+        self._conditions[site] = None
+        value = self.without_forking(lambda: self.read(site, branch.condition))
+        outcome = self._conditions[site] = bool(value) if isinstance(value, int) else None
+        assumption = next(iter(self.assumptions), None)
+        self._settled.conditions.append(Condition(site, outcome, assumption, self.is_cut_short))
+        return outcome
 
     def walk_back(self, site: Site, stops: frozenset[int]) -> Walk:
         """Along the paths whose conditions can hold."""
@@ -170,7 +175,8 @@ class Evaluator(ABC):
         flow = self.index.flow(site.frame.method)
         effort = flow.effort
         positions = flow.definitions(site.position, register)
-        self._pay_for(flow, effort)
+        if flow.effort != effort:
+            self._pay_for(flow, effort)
         if len(positions) == 1:
             return self.value(Site(site.frame, positions[0]))
         if positions:
@@ -183,10 +189,10 @@ class Evaluator(ABC):
             if any(flow.is_stepped(position) for position in positions):
                 return UNKNOWN
             if len(positions) > 1:
-                positions = without_fallbacks(self.index, site.frame.method, positions)
+                positions = without_fallbacks(self.index, site.frame.method, tuple(positions))
         position = self.choose(("register", site, register), positions)
         if position is not None and len(positions) > 1 and not self.is_forkless:
-            for condition, outcome in choosing(flow, position, positions):
+            for condition, outcome in choosing(flow, position, tuple(positions)):
                 if self._taken.setdefault((site.frame, condition), outcome) != outcome:
                     raise Infeasible
         return UNKNOWN if position is None else self.value(Site(site.frame, position))

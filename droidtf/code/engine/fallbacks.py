@@ -1,6 +1,6 @@
 """An app that asks its model for a size or a name often has a fallback, which stands until one is loaded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from droidtf.code import ir
 from droidtf.code.engine.conditions import inputs_of
@@ -13,7 +13,8 @@ from droidtf.core.remembering import remembered
 _MOST_STEPS = 64
 
 
-def without_fallbacks(index: Index, method: Method, assignments: Sequence[int]) -> list[int]:
+@remembered
+def without_fallbacks(index: Index, method: Method, assignments: tuple[int, ...]) -> list[int]:
     """Those of a variable, less the right side of `shape ?: intArrayOf(1, 224, 224, 3)`."""
     flow = index.flow(method)
     tested = {position: _found_null(index, flow, position) for position in assignments}

@@ -1,7 +1,7 @@
 """Paths through one method body."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -14,7 +14,7 @@ _FEW_READS = 8
 _FAR = 256
 _REMEMBERED = (
     *("_back_without", "assignments", "deferral", "definitions", "dominates", "always_follows"),
-    *("nearest_branches", "_following", "onward", "origin", "reaches", "readers"),
+    *("is_stepped", "nearest_branches", "_following", "onward", "origin", "reaches", "readers"),
 )
 
 
@@ -53,6 +53,14 @@ class Flow:
         """The register that each `return` gives."""
         self.delegations = [i for i, call in numbered if _is_delegation(call)]
         """The calls of `this(…)` and `super(…)`."""
+        self.outcomes = {
+            (i, target): target == branch.to
+            for i, branch in numbered
+            if isinstance(branch, ir.Branch) and branch.to != i + 1
+            for target in (i + 1, branch.to)
+        }
+        """For each edge that a condition decides, the outcome that takes it."""
+        self.answers: dict[Hashable, object] = {}
         self._assignments: dict[ir.Register, set[int]] = {}
         for index, instruction in numbered:
             if isinstance(instruction, ir.Definition):
@@ -178,16 +186,15 @@ class Flow:
 
     def can_start(self, index: int, passable: EdgeFilter) -> bool:
         """Whether some path leads here. It asks about as few edges as it can."""
-        seen, pending = set(), [(index, index)]
-        while pending:
+        edges, reaches_start = self.nearest_branches(index)
+        seen, pending = {index}, [*edges]
+        while pending and not reaches_start:
             source, target = pending.pop()
             if source not in seen and (source == target or passable(source, target)):
                 seen.add(source)
                 edges, reaches_start = self.nearest_branches(source)
-                if reaches_start:
-                    return True
                 pending += edges
-        return False
+        return reaches_start
 
     def nearest_branches(self, index: int) -> tuple[list[tuple[int, int]], bool]:
         """The last edge out of a branch on each path to here, and whether some path has none."""
@@ -195,6 +202,15 @@ class Flow:
         inside = {index, *walk.passed}
         edges = [(branch, to) for branch in walk.stops for to in self._after[branch] if to in inside]
         return edges[::-1], walk.left
+
+    def follows_a_call(self, index: int) -> bool:
+        """False if no path makes a call on its way here."""
+        return self._first_call <= self._last_leading_to[index]
+
+    @cached_property
+    def _first_call(self) -> int:
+        calls = (i for i, each in enumerate(self.body.instructions) if isinstance(each, ir.Invoke))
+        return next(calls, self.end + 1)
 
     def reaches(self, source: int, target: int, *, avoiding: int | None = None) -> bool:
         if target - source > _FAR:

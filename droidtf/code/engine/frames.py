@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sized
 from functools import partial
-from typing import NamedTuple, cast
+from typing import cast
 
 from droidtf.code import ir
 from droidtf.code.engine import dispatch
@@ -25,6 +25,7 @@ from droidtf.code.engine.values import (
 from droidtf.code.engine.worlds import Choices, Infeasible
 from droidtf.code.program import Method
 from droidtf.core import limits
+from droidtf.core.records import Record
 from droidtf.core.remembering import remembered
 
 # Once the steps have run out, a method or class with more users counts as general-purpose.
@@ -32,7 +33,7 @@ _FEW_OPTIONS = 48
 _RECEIVER = -1
 
 
-class _Caller(NamedTuple):
+class _Caller(Record):
     """The choice of who calls a frame."""
 
     frame: Frame

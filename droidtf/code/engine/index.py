@@ -19,6 +19,9 @@ _REMEMBERED = (
     "is_made",
     "has_implicit_callers",
     "is_library",
+    "app_class",
+    "is_own",
+    "takes_lambdas",
     "mentions",
     "lineage",
     "descendants",
@@ -205,10 +208,9 @@ class Index:
     def anonymous_objects(self, name: str) -> list[ir.AnonymousObject]:
         """Those that extend the class or a subclass. Compiled code has a class for each instead."""
         owners = self.descendants(name)
-        methods = () if self.program.is_compiled else self.program.methods_naming(ir.CONSTRUCTOR, owners)
         return [
             made
-            for _, made in places_in(methods)
+            for _, made in places_in(self.program.methods_extending(owners))
             if isinstance(made, ir.AnonymousObject) and made.supertype in owners
         ]
 

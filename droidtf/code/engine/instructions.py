@@ -14,24 +14,27 @@ class InstructionEvaluator(Evaluator):
         return frames.caller_of(self, frame)
 
     def _define(self, site: Site) -> Value:
-        match site.instruction:
-            case ir.Constant(value=value, kind=kind):
-                return with_kind(arithmetic.held_as(value, kind), kind)
-            case ir.ClassLiteral(type=type_):
-                return TypeName(type_)
-            case ir.Copy(source=source):
-                return self.read(site, source)
-            case ir.Cast(source=source, type=type_, kind=kind, source_kind=source_kind):
-                operand = self.dialect.operand(self.read(site, source), source_kind, self.index.program)
-                return with_kind(self.dialect.convert(operand, type_), kind)
-            case ir.Binary() as step:
+        # The commonest come first.
+        match step := site.instruction:
+            case ir.Invoke():
+                return dispatch.invoke(self, site)
+            case ir.GetField():
+                return fields.read(self, site, step)
+            case ir.Argument():
+                return frames.argument(self, site, step)
+            case ir.Copy():
+                return self.read(site, step.source)
+            case ir.Constant():
+                return with_kind(arithmetic.held_as(step.value, step.kind), step.kind)
+            case ir.Binary():
                 return self._compute(site, step)
             case ir.This():
                 return frames.this(self, site.frame)
-            case ir.Argument() as argument:
-                return frames.argument(self, site, argument)
-            case ir.GetField() as access:
-                return fields.read(self, site, access)
+            case ir.ClassLiteral(type=type_):
+                return TypeName(type_)
+            case ir.Cast(source=source, type=type_, kind=kind, source_kind=source_kind):
+                operand = self.dialect.operand(self.read(site, source), source_kind, self.index.program)
+                return with_kind(self.dialect.convert(operand, type_), kind)
             case ir.TypeTest(inputs=(subject,), type=str(type_)) if self.index.app_class(type_):
                 return self._is_instance(self.read(site, subject), type_)
             case ir.Opaque():

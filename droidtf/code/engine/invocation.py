@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from droidtf.code import ir
 from droidtf.code.engine.evaluator import Evaluator
 from droidtf.code.engine.flow import Flow
@@ -18,10 +20,13 @@ NEW_ARRAY, ARRAY_LITERAL = "<new>", "<literal>"
 
 def as_invoke(instruction: ir.Instruction) -> ir.Invoke | None:
     """Spell array operations and property accesses as the calls that they amount to."""
+    return instruction if isinstance(instruction, ir.Invoke) else _spelled_as_call(instruction)
+
+
+@lru_cache(maxsize=4096)
+def _spelled_as_call(instruction: ir.Instruction) -> ir.Invoke | None:
     virtual, static = ir.Dispatch.VIRTUAL, ir.Dispatch.STATIC
     match instruction:
-        case ir.Invoke():
-            return instruction
         case ir.GetField(target, instance, owner, name):
             return ir.Invoke(
                 target, static if instance is None else virtual, owner, accessor("get", name), instance, ()

@@ -38,8 +38,6 @@ class LastWrites:
         self._found: list[Site] = []
         self._may_be_unset = False
         self._noted: tuple[Place, ...] = ()
-        self._calls: dict[Method, set[int]] = {}
-        self._has_hidden = False
 
     def before(self, site: Site, *, asks_callers: bool) -> Found | None:
         """`None` if the search cannot tell."""
@@ -75,22 +73,32 @@ class LastWrites:
 
     def _note_ways_to(self, writes: Sequence[Place]) -> None:
         self._noted += tuple(write for write in writes if write not in self._noted)
-        self._calls, self._has_hidden = _ways_to(self._index, self._noted)
+
+    @property
+    def _ways(self) -> WaysIn:
+        """The calls that may lead to a write. Finding them may lower much of the program."""
+        return _ways_to(self._index, self._noted)
+
+    def _own(self, method: Method) -> frozenset[int]:
+        return frozenset(write.position for write in self._writes if write.method is method)
 
     def _stops(self, method: Method, *, with_hidden: bool = True) -> frozenset[int]:
         flow = self._index.flow(method)
-        own = [write.position for write in self._writes if write.method is method]
+        own = self._own(method)
         made = self._holder and self._holder.site
         makings = [*flow.delegations, *([made.position] if made and made.frame.method is method else [])]
-        is_open = with_hidden and (self._has_hidden or any(map(flow.deferral, own)))
+        is_open = with_hidden and (self._ways.has_hidden or any(map(flow.deferral, own)))
         hidden = _may_call_back(self._index, method) if is_open else ()
-        return frozenset((*own, *self._calls.get(method, ()), *(makings if self._holder else ()), *hidden))
+        return frozenset(
+            (*own, *self._ways.calls.get(method, ()), *(makings if self._holder else ()), *hidden)
+        )
 
     def _walk(self, start: Site, depth: int) -> bool:
         """Within one activation. True if some path from its start has no write."""
         frame = start.frame
-        stops = self._stops(frame.method)
-        lambdas = self._index.flow(frame.method).deferral(start.position)
+        flow = self._index.flow(frame.method)
+        stops = self._stops(frame.method) if flow.follows_a_call(start.position) else self._own(frame.method)
+        lambdas = flow.deferral(start.position)
         pending, is_open = [start], False
         for site in pending:
             walk = self._evaluator.walk_back(site, stops)
@@ -110,8 +118,8 @@ class LastWrites:
         assert isinstance(instruction, ir.Invoke)
         method, is_making = site.frame.method, self._makes_holder(site)
         is_delegation = site.position in self._index.flow(method).delegations
-        if not (is_making or is_delegation or site.position in self._calls.get(method, ())):
-            if instruction.dispatch is ir.Dispatch.NEW and not self._has_hidden:
+        if not (is_making or is_delegation or site.position in self._ways.calls.get(method, ())):
+            if instruction.dispatch is ir.Dispatch.NEW and not self._ways.has_hidden:
                 return True
             raise _Lost
         callee = dispatch.callee(self._evaluator, site, instruction)
@@ -142,7 +150,11 @@ class LastWrites:
         if frame.caller:
             return frame.caller
         made = self._holder and self._holder.site
-        deciding = {*self._calls, *(w.method for w in self._writes), *([made.frame.method] if made else [])}
+        deciding = {
+            *self._ways.calls,
+            *(w.method for w in self._writes),
+            *([made.frame.method] if made else []),
+        }
         own = ways_into(self._index, frame.method).calls
         has_say = any(self._stops(m, with_hidden=False) - own[m] for m in deciding if m in own)
         return self._evaluator.caller_of(frame) if has_say else None

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from droidtf.code.engine.values import Site
 from droidtf.core.findings import Doubt
+from droidtf.core.records import Record
 
 
-class Condition(NamedTuple):
+class Condition(Record):
     branch: Site
     outcome: bool | None
     """`None` if it may go either way."""

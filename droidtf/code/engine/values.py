@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
 
 from droidtf.code import ir
 from droidtf.code.program import Method
 from droidtf.core.records import Record
 
 
-class Frame(NamedTuple):
+class Frame(Record, cache_hash=True):
     """One activation of a method. Without a caller, the evaluator picks one when it needs an argument."""
 
     method: Method
@@ -23,7 +21,7 @@ class Frame(NamedTuple):
         return self.caller.frame.depth + 1 if self.caller else 0
 
 
-class Place(NamedTuple):
+class Place(Record):
     """An instruction, in whatever activation."""
 
     method: Method
@@ -35,11 +33,15 @@ class Place(NamedTuple):
         return self.method.body.instructions[self.position]
 
     @property
+    def following(self) -> Place:
+        return Place(self.method, self.position + 1)
+
+    @property
     def site(self) -> Site:
         return Site(Frame(self.method), self.position)
 
 
-class Site(NamedTuple):
+class Site(Record, cache_hash=True):
     """An instruction in one activation."""
 
     frame: Frame
@@ -100,20 +102,12 @@ class Partial(Record):
     tail: str
 
 
-class Instance(Record, dict=True):
+class Instance(Record, cache_hash=True):
     """An object of one of the app's classes."""
 
     type: str
     site: Site | None
     """`None` for one that the app never constructs itself, but its framework does."""
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    @cached_property
-    def _hash(self) -> int:
-        # Not of the whole site, whose frames hold other instances, to any depth.
-        return hash((self.type, self.site and self.site.place))
 
     @property
     def is_copy_of_copy(self) -> bool:

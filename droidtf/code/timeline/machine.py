@@ -61,7 +61,7 @@ class Machine(Workbench):
 
     def _start(self) -> int:
         """Where the subject is made, if what comes before that would use up the steps."""
-        frame, goal = self.path[0]
+        frame, goal = self.path[0].frame, self.path[0].position
         made = stack_of(self.scope.subject.site).get(frame, 0)
         if made * _STEPS_FOR_AN_INSTRUCTION <= self.evaluator.budget.steps:
             return 0

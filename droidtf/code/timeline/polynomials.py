@@ -86,7 +86,7 @@ def split(number: Number, name: Hashable) -> tuple[Number, Number] | None:
 
 
 def substitute(number: Number, name: Hashable, value: Number) -> Number:
-    if isinstance(number, int):
+    if isinstance(number, int) or name not in variables(number):
         return number
     parts = split(number, name)
     return variable() if parts is None else parts[0] * value + parts[1]

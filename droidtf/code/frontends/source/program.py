@@ -61,6 +61,9 @@ class SourceProgram(Program):
     def methods_making(self, owners: Collection[str]) -> Iterable[Method]:
         return map(self._method, self._search.making(owners))
 
+    def methods_extending(self, owners: Collection[str]) -> Iterable[Method]:
+        return map(self._method, self._search.extending_in_place(owners))
+
     def methods_accessing(self, name: str, owners: Collection[str], *, writing: bool) -> Iterable[Method]:
         return map(self._method, self._search.accessing(name, owners, writing=writing))
 

@@ -11,6 +11,7 @@ from droidtf.code.frontends.source.declarations import (
     Unit,
     accessed_names,
     accessor,
+    qualify,
     simple_name,
 )
 from droidtf.code.frontends.source.files import FileIndex, literally
@@ -26,6 +27,7 @@ from droidtf.code.ir import CLASS_INITIALIZER, CONSTRUCTOR
 _DESTRUCTURING = rb"\b(?:va[lr]|for\s*\()\s*\(|[{,]\s*\([^()]*\)\s*(?:[,:]|->)"
 _ASSIGNED = rb"[`)\s]*(?:[-+*/%&|^]?=(?!=)|<<=|>>>?=|\+\+|--)"
 _TWO_INDICES = rb"\[(?:[^\[\],]|\[[^\[\]]{0,80}\]){1,200},"
+_UNNAMED_OBJECT = re.compile(rb"object\s*[:/]|object(?<=companion object)[^{\n]*\s*:")
 _IMPORT = re.compile(rb"import [\w .*`]+;?\s*\n")
 _QUALIFIER = any_script(rb"(?<!\w)([A-Z]\w*)\s*\.\s*\Z")
 
@@ -103,9 +105,9 @@ class Search:
             yield from _matching((file for file in files if file not in home), [name], patterns)
 
     def indexing(self, extension: str) -> Iterator[Function]:
-        package, _, name = map(re.escape, extension.rpartition("."))
-        imports = re.compile(rf"import {package}\.(?:{name}\b|\*)".encode())
-        files = (file for file in self._index.files if imports.search(file.source))
+        package, _, name = extension.rpartition(".")
+        imports = re.compile(rf"import {re.escape(package)}\.(?:{re.escape(name)}\b|\*)".encode())
+        files = (file for file in self._index.holding([package]) if imports.search(file.source))
         return _matching(files, (), [_TWO_INDICES])
 
     def extending(self, owner: str) -> list[SourceFile]:
@@ -119,6 +121,11 @@ class Search:
                 for name in (*spellings, *_import_aliases(file, spellings))
             )
         ]
+
+    def extending_in_place(self, owners: Collection[str]) -> Iterator[Function]:
+        spellings = {spelling for owner in owners for spelling in self.spellings(owner)}
+        files = filter(_may_declare_in_place, self._holding(spellings, owners))
+        return _matching(files, spellings, map(literally, spellings))
 
     def spellings(self, owner: str) -> list[str]:
         """The simple name of a class, and its type aliases."""
@@ -165,6 +172,13 @@ def has_type_argument(file: SourceFile, name: str) -> bool:
 
 def functions_of(unit: Unit) -> Iterator[Function]:
     return (function for declaration in unit.classes.values() for function in declaration.functions)
+
+
+def _may_declare_in_place(file: SourceFile) -> bool:
+    """Whether it may have an object expression, a companion with a supertype, or a local class."""
+    if not file.language.is_kotlin or _UNNAMED_OBJECT.search(file.source):
+        return True
+    return any(qualify(file.package, name) not in file.unit.classes for name in file.outline.classes)
 
 
 def _may_override(function: Function) -> bool:

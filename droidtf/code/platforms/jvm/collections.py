@@ -10,7 +10,7 @@ from droidtf.code.engine.arithmetic import equal
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.engine.library_object import LibraryObject
 from droidtf.code.engine.uses import Uses, uses_of
-from droidtf.code.engine.values import UNKNOWN, Instance, Value
+from droidtf.code.engine.values import UNKNOWN, Instance, Site, Value
 from droidtf.code.platforms.jvm.arrays import Items, items_of, length_of
 from droidtf.code.platforms.jvm.lines import Line, Lines
 from droidtf.code.platforms.jvm.repetition import counted_range, times
@@ -215,7 +215,7 @@ def _may_precede(put: Invocation, reader: Invocation) -> bool:
 def _is_made_in_place(pair: Pair) -> bool:
     """As in `map += key to value`, where the pair can stand for the addition."""
     made = pair.made_by
-    return any(use.site == (made.site.frame, made.site.position + 1) for use in pair.uses.passed)
+    return any(use.site == Site(made.site.frame, made.site.position + 1) for use in pair.uses.passed)
 
 
 def _get(map_: Map, call: Invocation) -> Value:

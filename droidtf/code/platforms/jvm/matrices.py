@@ -4,6 +4,7 @@ from droidtf.code import ir
 from droidtf.code.engine.api_table import ApiTable
 from droidtf.code.engine.invocation import Invocation
 from droidtf.code.engine.library_object import LibraryObject
+from droidtf.core.records import replace
 
 _SCALINGS = ("postScale", "preScale", "setScale")
 _MATRIX_POSITION = 5
@@ -35,7 +36,7 @@ def _wanted(scale: Invocation, axis: int, actual: ir.Instruction | None) -> int 
     divisor = flow.origin(at, ratio.right)
     if isinstance(divisor, ir.Cast):
         divisor = flow.origin(at, divisor.source)
-    wanted = scale.evaluator.read(scale.site._replace(position=at), ratio.left)
+    wanted = scale.evaluator.read(replace(scale.site, position=at), ratio.left)
     # A ratio of two integers would have been cut off.
     is_real = isinstance(wanted, float) or ratio.kind in (ir.Kind.F32, ir.Kind.F64)
     is_exact = is_real and actual is not None and divisor is actual

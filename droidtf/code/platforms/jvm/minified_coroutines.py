@@ -34,7 +34,7 @@ def _recognise(program: Program) -> Recognition:
                         place,
                     )
                     if fork.position < place.position and isinstance(held := made.instruction, ir.Definition):
-                        saved = restorer.saved(made._replace(position=made.position + 1), held.target)
+                        saved = restorer.saved(made.following, held.target)
                         result = call(
                             "kotlin", "withContext", saved, restorer.unknown(fork), target=start.target
                         )

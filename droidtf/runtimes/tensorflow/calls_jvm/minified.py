@@ -97,7 +97,7 @@ class _Interface:
         holder = getattr(read.instruction, "instance", None)
         made = self._restorer.source(read, holder)
         # R8 may read the field only inside a loop, so take it as soon as the object is there.
-        at = _after(made) if made else read
+        at = made.following if made else read
         held = made.instruction.target if made and isinstance(made.instruction, ir.Definition) else holder
         self._restorer.insert(
             at, ir.GetField(register := temporary(), held, self._lists.owner, self._lists.fetched)
@@ -113,7 +113,7 @@ class _Interface:
             if isinstance(argument, ir.Argument) and types_of(method)[argument.position].endswith(
                 ("String", "Stream")
             ):
-                return restorer.saved(_after(at), argument.target)
+                return restorer.saved(at.following, argument.target)
         return restorer.unknown(place)
 
     def _feed(self, place: Place, add: ir.Invoke, then: Place, add_tensor: ir.Invoke) -> None:
@@ -121,7 +121,9 @@ class _Interface:
         restorer, read = self._restorer, self._reads(place, add.receiver, None)
         name, tensor = restorer.saved(place, add.arguments[0]), add_tensor.arguments[0]
         data, shape = (_part(restorer, then, tensor, position) for position in (0, 1))
-        restorer.insert(then, call(RESTORED, "feed", name, data, shape, on=read and self._interface(read)))
+        restorer.insert(
+            then, call(RESTORED, "feed", name, data, shape, on=self._interface(read) if read else None)
+        )
 
     def _run(self, place: Place, add: ir.Invoke) -> None:
         """A loop adds each name of an array. The run stands before that loop, where it takes the length."""
@@ -136,7 +138,7 @@ class _Interface:
         ]
         at, names = lengths[-1] if lengths else (place, None)
         names = restorer.unknown(at) if names is None else names
-        restorer.insert(at, call(RESTORED, "run", names, on=read and self._interface(read)))
+        restorer.insert(at, call(RESTORED, "run", names, on=self._interface(read) if read else None))
 
     def _find_fetched(self, place: Place, get: ir.Invoke) -> None:
         """A loop compares the fetched names with one, and takes the tensor at the same index."""
@@ -145,10 +147,6 @@ class _Interface:
         if read and tests and not self._reads(place, get.receiver, self._lists.fetched):
             name = restorer.saved(tests[-1][0], tests[-1][1].arguments[0])
             restorer.replace(place, call(RESTORED, _PAIR, self._interface(read), name, target=get.target))
-
-
-def _after(definition: Place) -> Place:
-    return Place(definition.method, definition.position + 1)
 
 
 def _part(restorer: Restorer, place: Place, pair: ir.Register, position: int) -> ir.Register:

@@ -9,6 +9,7 @@ from droidtf.code.engine.known_apis import Recognition
 from droidtf.code.platforms.jvm.rehearsal.objects import FieldKey
 from droidtf.code.platforms.jvm.restoring import Restorer, call, calls_in
 from droidtf.code.program import Class, Program
+from droidtf.core.records import replace
 from droidtf.core.remembering import remembered
 from droidtf.runtimes.tflite.calls_jvm.names import PACKAGE, RESTORED
 from droidtf.runtimes.tflite.calls_jvm.values import TENSOR_BUFFER
@@ -59,7 +60,7 @@ def _images(restorer: Restorer) -> Iterator[FieldKey]:
         read = restorer.origin(test, getattr(test.instruction, "left", None)) if test else None
         if isinstance(branch, ir.Branch) and isinstance(read, ir.GetField) and read.owner:
             for at in (
-                place._replace(position=side + step)
+                replace(place, position=side + step)
                 for side in (branch.to, place.position + 1)
                 for step in range(3)
             ):
