@@ -179,7 +179,9 @@ class Format(Record, eq=False, kw_only=True, dict=True):
     home: Runtime
     """The runtime whose folder reads, checks and replays it."""
     reader: str = "reader"
-    """The module with `recognises(blob)` and `read(blob, name)`."""
+    """The module with `read(blob, name)`, and with `recognises(blob)` unless `opens_with` is proof."""
+    opens_with: str = ""
+    """A pattern that its first bytes fit. Its reader is not loaded for other files."""
     sureness: int
     """How little else its first bytes could be. The surest format is tried first."""
     suffixes: Sequence[str] = ()
@@ -206,6 +208,9 @@ class Format(Record, eq=False, kw_only=True, dict=True):
     def runtime(self) -> Runtime | None:
         """Its own runtime, if that loads it on Android."""
         return self.home if self.home in self.loaders else None
+
+    def may_open_with(self, head: bytes) -> bool:
+        return re.match(self.opens_with.encode(), head, re.DOTALL) is not None
 
     def __str__(self) -> str:
         return self.name

@@ -19,7 +19,6 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 _DIRECTORY_RECORD = b"PK\x01\x02"
 _UTF8_NAME = 0x800
 _CHUNK = 2**18
-_HEAD_BYTES = 4096
 _BEST_RATIO = 1032
 
 
@@ -113,8 +112,6 @@ class _Archive:
     blob: Blob
     inflation: _Inflation
     copies: Counter[str]
-    last_head: tuple[zipfile.ZipInfo, bytes] | None = None
-    """Each format in turn asks for an asset's first bytes, and a game has tens of thousands of assets."""
 
 
 class Entry(Blob):
@@ -164,13 +161,8 @@ class Entry(Blob):
             return io.BufferedReader(_ViewStream(self.view()))
         return io.BytesIO(self.read() if self.compressed else self._read(self.size))
 
-    def head(self, count: int = 512) -> bytes:
-        if count > _HEAD_BYTES:
-            return self._read(min(count, self.size))
-        last = self.archive.last_head
-        if last is None or last[0] is not self._info:
-            last = self.archive.last_head = self._info, self._read(min(_HEAD_BYTES, self.size))
-        return last[1][:count]
+    def _first_bytes(self, count: int) -> bytes:
+        return self._read(min(count, self.size))
 
     def read(self) -> bytes:
         if self._inflated is not None:

@@ -9,7 +9,7 @@ import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
-from pathlib import Path
+from functools import lru_cache
 from typing import BinaryIO
 
 from droidtf.core import limits
@@ -21,6 +21,7 @@ StrPath = str | os.PathLike[str]
 
 # Less is as quickly read, and Windows locks a file for as long as any of it is mapped.
 LEAST_MAPPED_BYTES = 2**20
+_OPENING_BYTES = 4096
 
 _DRAFTS: ContextVar[Mapping[str, bytes] | None] = ContextVar("drafts", default=None)
 
@@ -55,6 +56,9 @@ class Blob(ABC):
             return stream.read()
 
     def head(self, count: int = 512) -> bytes:
+        return _opening(self)[:count] if count <= _OPENING_BYTES else self._first_bytes(count)
+
+    def _first_bytes(self, count: int) -> bytes:
         with self.open() as stream:
             return stream.read(count)
 
@@ -86,6 +90,12 @@ class Blob(ABC):
         return self.at("").place
 
 
+@lru_cache(maxsize=1)
+def _opening(blob: Blob) -> bytes:
+    """Each format in turn asks for an asset's first bytes, and a game has tens of thousands of assets."""
+    return blob._first_bytes(_OPENING_BYTES)
+
+
 class FileBlob(Blob):
     def __init__(self, path: StrPath) -> None:
         self.path = os.fspath(path)
@@ -110,7 +120,7 @@ class FileBlob(Blob):
         if self._draft is not None:
             return io.BytesIO(self._draft)
         try:
-            return Path(self.path).open("rb")
+            return open(self.path, "rb")  # noqa: PTH123 (as above)
         except OSError as error:
             raise InputError(f"{self.path}: cannot be read: {error.strerror}") from None
 

@@ -52,10 +52,6 @@ class Program(Model, kw_only=True):
         yield f"back ends: {', '.join(self.backends) or 'none'}"
 
 
-def recognises(blob: Blob) -> bool:
-    return blob.head(8)[4:] == b"ET12"
-
-
 def read(blob: Blob, name: str) -> Program:
     try:
         return _read(blob, name)

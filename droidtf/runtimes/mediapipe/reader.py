@@ -72,7 +72,7 @@ def _members(bundle: Blob, start: int | None) -> Iterator[tuple[str, Member]]:
 
 def _model(bundle: Blob, name: str, entry: Blob) -> Model | None:
     try:
-        return tflite.read(entry, name) if tflite.recognises(entry) else None
+        return tflite.read(entry, name) if registry.formats()["tflite"].may_open_with(entry.head()) else None
     except LimitError:
         raise
     except UnsupportedModelError:

@@ -12,8 +12,6 @@ from droidtf.models.model import Tensor
 from droidtf.runtimes.onnxruntime.reader import SessionModel, ops_by_domain
 from droidtf.runtimes.onnxruntime.schema import DTYPES
 
-_IDENTIFIER = b"ORTM"
-
 _VERSION, _MODEL = 0, 1
 _GRAPH = 7
 _INITIALIZERS, _VALUES, _NODES, _INPUTS, _OUTPUTS, _SPARSE_INITIALIZERS = 0, 1, 2, 5, 6, 7
@@ -34,10 +32,6 @@ class OrtModel(SessionModel, kw_only=True):
 
     def detail_lines(self) -> Iterator[str]:
         yield f"versions: ORT format {self.format_version}"
-
-
-def recognises(blob: Blob) -> bool:
-    return blob.head(8)[4:] == _IDENTIFIER
 
 
 def read(blob: Blob, name: str) -> OrtModel:

@@ -21,8 +21,6 @@ from droidtf.runtimes.onnxruntime.node_forms import NodeForm, forms_of
 from droidtf.runtimes.onnxruntime.ranks import Ranks
 from droidtf.runtimes.onnxruntime.schema import DEFAULT_DOMAIN, Message
 
-# A small IR version, then the tag of another field of ModelProto.
-_OPENING = re.compile(rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a\x42]")
 _HEAD_BYTES = 2**18
 _MODEL_VERSION_FIELD, _GRAPH_FIELD = 5, 7
 _NODE_FIELD, _OUTPUT_FIELD = 1, 12
@@ -81,8 +79,6 @@ class OnnxModel(SessionModel, kw_only=True):
 
 def recognises(blob: Blob) -> bool:
     """Judged by the first bytes, so that a model that is cut short still counts."""
-    if not _OPENING.match(blob.head(3)):
-        return False
     head = memoryview(blob.head(_HEAD_BYTES))
     try:
         for field in wire.fields(head, partial=True):

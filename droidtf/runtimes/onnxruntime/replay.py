@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from droidtf.core import registry
 from droidtf.io.blobs import FileBlob
 from droidtf.replay.session import Arrays, Request, Session
-from droidtf.runtimes.onnxruntime import ort_reader
 
 
 def load(request: Request) -> Session:
@@ -12,7 +12,7 @@ def load(request: Request) -> Session:
 
     # The runtime goes by the file's suffix, and a packaged model's copy has none.
     options = onnxruntime.SessionOptions()
-    is_ort = ort_reader.recognises(FileBlob(request.path))
+    is_ort = registry.formats()["ort"].may_open_with(FileBlob(request.path).head())
     options.add_session_config_entry("session.load_model_format", "ORT" if is_ort else "ONNX")
     session = onnxruntime.InferenceSession(request.path, options, providers=["CPUExecutionProvider"])
 

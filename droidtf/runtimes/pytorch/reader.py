@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from droidtf.core import limits, registry
 from droidtf.core.errors import InputError
-from droidtf.io.archives import is_archive, read_archive
+from droidtf.io.archives import read_archive
 from droidtf.io.blobs import Blob
 from droidtf.models.errors import UnreadableModelError
 from droidtf.models.model import Model, Signature, Tensor
@@ -58,7 +58,7 @@ class TorchScript(Model, kw_only=True):
 
 def recognises(blob: Blob) -> bool:
     is_named = blob.name.lower().endswith((".pt", ".pth", ".ptl"))
-    if not is_archive(blob) or not (is_named or _FIRST_MEMBER.match(blob.head())):
+    if not (is_named or _FIRST_MEMBER.match(blob.head())):
         return False
     try:
         return "data.pkl" in _records(blob)

@@ -80,10 +80,6 @@ class TfliteModel(Model, kw_only=True, dict=True):
         return _subgraphs(root, self.op_codes, _buffers(root, self.source))
 
 
-def recognises(blob: Blob) -> bool:
-    return blob.head(8)[4:] == schema.IDENTIFIER
-
-
 def read(blob: Blob, name: str) -> TfliteModel:
     data = blob.view()
     if len(data) > _ROOT_BYTES and not _has_root(data):

@@ -2,7 +2,6 @@
 
 from droidtf.core.tensors import DType
 
-IDENTIFIER = b"TFL3"
 VERSION = 3
 CUSTOM_OP = 32
 NO_TENSOR = -1

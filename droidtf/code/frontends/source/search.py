@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from droidtf.code.frontends.source.declarations import (
     Function,
@@ -28,6 +28,7 @@ _DESTRUCTURING = rb"\b(?:va[lr]|for\s*\()\s*\(|[{,]\s*\([^()]*\)\s*(?:[,:]|->)"
 _ASSIGNED = rb"[`)\s]*(?:[-+*/%&|^]?=(?!=)|<<=|>>>?=|\+\+|--)"
 _TWO_INDICES = rb"\[(?:[^\[\],]|\[[^\[\]]{0,80}\]){1,200},"
 _UNNAMED_OBJECT = re.compile(rb"object\s*[:/]|object(?<=companion object)[^{\n]*\s*:")
+_compiled = lru_cache(maxsize=4096)(re.compile)
 _IMPORT = re.compile(rb"import [\w .*`]+;?\s*\n")
 _QUALIFIER = any_script(rb"(?<!\w)([A-Z]\w*)\s*\.\s*\Z")
 
@@ -217,10 +218,10 @@ def _matching(
 ) -> Iterator[Function]:
     """The functions whose text has one of the patterns, or an import's alias for one of `names`."""
     # One by one, because `re` is slow to search for alternatives.
-    common = [re.compile(pattern) for pattern in patterns]
+    common = list(patterns)
     for file in files:
-        aliases = (re.compile(literally(alias)) for alias in _import_aliases(file, names))
-        if lines := _lines_with(file.source, (*common, *aliases)):
+        aliases = map(literally, _import_aliases(file, names))
+        if lines := _lines_with(file.source, map(_compiled, (*common, *aliases))):
             for function in functions_of(file.unit):
                 if function.emit and not all(map(lines.isdisjoint, _extent(function))):
                     yield function

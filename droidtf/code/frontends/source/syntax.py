@@ -32,8 +32,12 @@ def parts(node: Node | None, *kinds: str) -> list[Node]:
 
 
 def part(node: Node | None, *kinds: str) -> Node | None:
-    found = parts(node, *kinds)
-    return found[0] if found else None
+    """The first of the `parts`."""
+    if node is not None:
+        for child in node.children if kinds else node.named_children:
+            if child.type in kinds if kinds else not child.type.endswith("_comment"):
+                return child
+    return None
 
 
 def required(node: Node | None) -> Node:

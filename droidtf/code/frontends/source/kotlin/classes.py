@@ -1,5 +1,6 @@
 """Reads the declarations of a Kotlin file."""
 
+import re
 from functools import partial
 
 from tree_sitter import Node
@@ -24,6 +25,7 @@ from droidtf.code.frontends.source.syntax import (
 from droidtf.code.ir import CONSTRUCTOR
 from droidtf.core.records import replace
 
+_PLAIN_NAME = re.compile(r"[\w.]+")
 _CLASSES = ("class_declaration", "object_declaration")
 _BODIES = ("class_body", "enum_class_body")
 
@@ -38,12 +40,20 @@ def declare(unit: Unit, node: Node) -> None:
     elif node.type == "type_alias":
         unit.aliases[text(field(node, "type"))] = types.type_in(node)
     elif node.type == "import":
-        segments = [text(segment) for segment in parts(first(node))] or [text(first(node))]
-        if part(node, "*"):
-            unit.wildcards.append(".".join(segments))
-        else:
-            alias = after(node, "as")
-            unit.imports[text(alias) if alias else segments[-1]] = types.as_in_java(".".join(segments))
+        _import(unit, node)
+
+
+def _import(unit: Unit, node: Node) -> None:
+    _, dotted, *rest = node.children
+    name = text(dotted)
+    if not _PLAIN_NAME.fullmatch(name):
+        dotted = first(node)
+        name = ".".join(map(text, parts(dotted))) or text(dotted)
+    if rest and part(node, "*"):
+        unit.wildcards.append(name)
+    else:
+        alias = after(node, "as") if rest else None
+        unit.imports[text(alias) if alias else name.rpartition(".")[2]] = types.as_in_java(name)
 
 
 def _class(unit: Unit, node: Node, outer: Declaration | None) -> None:
