@@ -11,11 +11,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tree_sitter import Node, Tree
+import tree_sitter
+from tree_sitter import Node, Parser, Tree
 
 from droidtf.code.frontends.offsets import DiskText, OffsetMap
+from droidtf.code.frontends.source.hollows import MOST_HOLLOWS, Hollows, parse_alone, parse_hollowed, within
 from droidtf.code.frontends.source.outline import Outline
 from droidtf.code.frontends.source.patterns import any_script
+from droidtf.code.frontends.source.recovery import parse_around_faults
 from droidtf.code.frontends.source.surface import Surface, read_surface
 from droidtf.code.frontends.source.syntax import UnreadableError, faults, lines_of, parts
 from droidtf.core.errors import InputError
@@ -33,17 +36,33 @@ _PACKAGE = any_script(
 )
 
 
+class Respelled(Record):
+    text: bytes
+    maps: Sequence[OffsetMap] = ()
+    """One for each pass."""
+    hollows: Hollows = ()
+    """What seems to be the code of functions."""
+
+
 class Language(Record):
     is_kotlin: bool
-    parse: Callable[[bytes], tuple[Tree, list[range]]]
-    """Also gives the lines of the functions that it had to empty."""
+    grammar: Callable[[], object]
+    function_header: re.Pattern[bytes]
+    """Matches a function's first line."""
     declare: Callable[[Unit, Node], None]
     """Enters one of the file's outermost nodes."""
     rules: Mapping[str, Callable[..., Any]]
     """The `Rule` by which each kind of node is lowered."""
     builtin_types: Mapping[str, str]
-    respell: Callable[[bytes], tuple[bytes, Sequence[OffsetMap]]] = lambda source: (source, ())
+    respell: Callable[[bytes], Respelled] = Respelled
     """Rewrites what the grammar would misread."""
+
+    def parser(self) -> Parser:
+        return Parser(tree_sitter.Language(self.grammar()))
+
+    def parse(self, source: bytes) -> tuple[Tree, list[range]]:
+        """Also gives the lines of the functions that it had to empty."""
+        return parse_around_faults(self.parser(), source, self.function_header)
 
 
 class Variable(Record):
@@ -91,6 +110,8 @@ class Function:
     """The property whose getter or setter this is."""
     node: Node | None = None
     """`None` if a compiler would have supplied the function."""
+    body: Node | None = None
+    """If it may be hollow. The code is then in `Unit.whole`."""
     emit: Emit | None
     """`None` if there is no body."""
 
@@ -157,6 +178,21 @@ class Unit:
     """The lines of each function whose body was left out for a syntax error."""
     damage: list[range] = field(default_factory=list)
     """Those, and the lines of every other syntax error."""
+    hollows: Hollows = ()
+    _wholes: dict[Function, Node | None] = field(default_factory=dict)
+
+    @property
+    def functions(self) -> Iterator[Function]:
+        return (function for declaration in self.classes.values() for function in declaration.functions)
+
+    def whole(self, function: Function) -> Node | None:
+        """The function's node, with nothing left out. `None` if its code does not parse."""
+        if not (function.node and function.body and within(self.hollows, function.body)):
+            return function.node
+        if function not in self._wholes:
+            parser, text = self.file.language.parser(), self.file.respelled.text
+            self._wholes[function] = parse_alone(parser, text, function.node)
+        return self._wholes[function]
 
     def declare(self, name: str, outer: Declaration | None, header: range) -> Declaration:
         qualified = f"{outer.name}${name}" if outer else qualify(self.file.package, name)
@@ -185,12 +221,23 @@ class SourceFile:
         return read_surface(self.source, is_kotlin=self.language.is_kotlin)
 
     @cached_property
-    def _respelled(self) -> tuple[bytes, Sequence[OffsetMap]]:
+    def respelled(self) -> Respelled:
         return self.language.respell(self.source)
 
     @cached_property
     def unit(self) -> Unit:
-        tree, emptied = self.language.parse(self._respelled[0])
+        text, hollows = self.respelled.text, list(self.respelled.hollows[:MOST_HOLLOWS])
+        while hollows and (tree := parse_hollowed(self.language.parser(), text, hollows)):
+            unit = self._declarations(tree, [])
+            # They were guessed from the text, and one in other code would be taken for empty.
+            bodies = (function.body for function in unit.functions if function.body)
+            unit.hollows = sorted(hollow for body in bodies for hollow in within(hollows, body))
+            if unit.hollows == hollows:
+                return unit
+            hollows = unit.hollows
+        return self._declarations(*self.language.parse(text))
+
+    def _declarations(self, tree: Tree, emptied: list[range]) -> Unit:
         unit = Unit(
             self, tree.root_node, emptied=emptied, damage=[*emptied, *map(lines_of, faults(tree.root_node))]
         )
@@ -226,14 +273,14 @@ class SourceFile:
         start, end = (
             self._respelled_rows[row] + column for row, column in (node.start_point, node.end_point)
         )
-        for offsets in reversed(self._respelled[1]):
+        for offsets in reversed(self.respelled.maps):
             start, end = offsets.original(start, end)
         first, last = (self._on_disk.offset(self.source, offset) for offset in (start, end))
         return None if first is None or last is None else Span(self.blob.path, first, last)
 
     @cached_property
     def _respelled_rows(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(b"\n", self._respelled[0]))]
+        return [0, *(match.end() for match in re.finditer(b"\n", self.respelled.text))]
 
     @cached_property
     def _on_disk(self) -> DiskText | None:

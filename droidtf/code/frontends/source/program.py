@@ -13,7 +13,7 @@ from droidtf.code.frontends.source.lowering import Lowering
 from droidtf.code.frontends.source.marks import marks_at
 from droidtf.code.frontends.source.names import Names
 from droidtf.code.frontends.source.providers import Providers
-from droidtf.code.frontends.source.search import Search, functions_of, has_type_argument
+from droidtf.code.frontends.source.search import Search, has_type_argument
 from droidtf.code.frontends.source.syntax import UnreadableError, line_of, lines_of
 from droidtf.code.ir import CONSTRUCTOR, Argument, Body, GetField, Instruction
 from droidtf.code.program import Class, Field, Method, Parameter, Program
@@ -202,7 +202,8 @@ def _locate(function: Function, line: int | None, span: tuple[int, int] | None =
     unit = function.owner.unit
     declared_at = line_of(function.node) if function.node else function.owner.header.start
     location = _at(unit.file, line or declared_at or 1)
-    node = unit.root.descendant_for_byte_range(*span) if span else None
+    root = unit.whole(function) if span and function.body else unit.root
+    node = root.descendant_for_byte_range(*span) if root and span else None
     return (
         replace(location, span=unit.file.span_of(node), assigns=assigned_variable(node)) if node else location
     )
@@ -214,14 +215,14 @@ def _at(file: SourceFile, line: int) -> Location:
 
 
 def _is_damaged(function: Function) -> bool:
-    node = function.node
-    return node is not None and (
-        node.has_error or any(node.end_point[0] + 1 in lines for lines in function.owner.unit.emptied)
-    )
+    unit = function.owner.unit
+    if (node := unit.whole(function)) is None:
+        return function.node is not None
+    return node.has_error or any(node.end_point[0] + 1 in lines for lines in unit.emptied)
 
 
 def _damage_between_functions(file: SourceFile) -> Unchecked | None:
-    functions = [lines_of(function.node) for function in functions_of(file.unit) if function.node]
+    functions = [lines_of(function.node) for function in file.unit.functions if function.node]
     for damage in file.unit.damage:
         if not any(damage[0] in lines and damage[-1] in lines for lines in functions):
             reason = f"{file.blob.name} {_BAD_SYNTAX}, so part of it was not read"

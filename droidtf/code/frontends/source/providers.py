@@ -6,7 +6,6 @@ from functools import cached_property
 from droidtf.code.frontends.source.declarations import Declaration, Function
 from droidtf.code.frontends.source.files import FileIndex
 from droidtf.code.frontends.source.names import Names
-from droidtf.code.frontends.source.search import functions_of
 from droidtf.code.frontends.source.syntax import lines_of
 
 _ANNOTATION = re.compile(r"@(?:\w+:)?(?:\w+\.)*(\w+)(\([^()]*\))?")
@@ -48,7 +47,7 @@ class Providers:
 
     @cached_property
     def _all(self) -> list[tuple[Function, Annotations]]:
-        functions = (f for file in self._index.holding(["Provides"]) for f in functions_of(file.unit))
+        functions = (f for file in self._index.holding(["Provides"]) for f in file.unit.functions)
         annotated = ((f, _annotations(_header(f), rf"{re.escape(f.name)}\s*\(")) for f in functions if f.node)
         return [(function, _qualifiers(found)) for function, found in annotated if ("Provides", "") in found]
 

@@ -17,7 +17,7 @@ _LEAST_READS = 10_000
 
 def parse_around_faults(parser: Parser, source: bytes, header: re.Pattern[bytes]) -> tuple[Tree, list[range]]:
     """The tree, and the lines of the functions that were emptied. `header` matches their first lines."""
-    if tree := _without_errors(parser, source):
+    if tree := without_errors(parser, source):
         return tree, []
     lines = source.split(b"\n")
     emptied = []
@@ -26,7 +26,7 @@ def parse_around_faults(parser: Parser, source: bytes, header: re.Pattern[bytes]
         if not _parses(parser, function):
             lines[start:end] = _without_body(parser, function).split(b"\n")
             emptied.append(range(start + 1, end + 1))
-    if mended := _without_errors(parser, b"\n".join(lines)):
+    if mended := without_errors(parser, b"\n".join(lines)):
         return mended, emptied
     damaged = _parse(parser, source)
     return (damaged, []) if damaged else (parser.parse(b""), [range(1, len(lines) + 1)])
@@ -49,7 +49,7 @@ def _parse(parser: Parser, source: bytes) -> Tree | None:
     return parser.parse(source) if tree.root_node.has_error else parser.parse(source, tree)
 
 
-def _without_errors(parser: Parser, source: bytes) -> Tree | None:
+def without_errors(parser: Parser, source: bytes) -> Tree | None:
     tree = _parse(parser, source)
     return tree if tree and not tree.root_node.has_error else None
 
@@ -82,7 +82,7 @@ def _indentation(line: bytes) -> int:
 
 
 def _parses(parser: Parser, function: bytes) -> bool:
-    return _without_errors(parser, b"class A {\n%s\n}\n" % function) is not None
+    return without_errors(parser, b"class A {\n%s\n}\n" % function) is not None
 
 
 def _without_body(parser: Parser, function: bytes) -> bytes:

@@ -8,7 +8,6 @@ from droidtf.code.frontends.source.declarations import (
     Function,
     Property,
     SourceFile,
-    Unit,
     accessed_names,
     accessor,
     qualify,
@@ -80,9 +79,7 @@ class Search:
             own = (f for c in home.nesting() for f in c.functions) if home else ()
             for function in (*calls, *(f for f in own if f.name in (CLASS_INITIALIZER, "copy"))):
                 found.setdefault(function.owner.unit.file, set()).add(function)
-        return [
-            f for file in self._index.in_order(found) for f in functions_of(file.unit) if f in found[file]
-        ]
+        return [f for file in self._index.in_order(found) for f in file.unit.functions if f in found[file]]
 
     def accessing(self, field: str, owners: Collection[str], *, writing: bool) -> Iterator[Function]:
         name = field.removesuffix("$field")
@@ -171,10 +168,6 @@ def has_type_argument(file: SourceFile, name: str) -> bool:
     return bool(re.search(literally(name) + rb"\??\s*>", file.source))
 
 
-def functions_of(unit: Unit) -> Iterator[Function]:
-    return (function for declaration in unit.classes.values() for function in declaration.functions)
-
-
 def _may_declare_in_place(file: SourceFile) -> bool:
     """Whether it may have an object expression, a companion with a supertype, or a local class."""
     if not file.language.is_kotlin or _UNNAMED_OBJECT.search(file.source):
@@ -222,7 +215,7 @@ def _matching(
     for file in files:
         aliases = map(literally, _import_aliases(file, names))
         if lines := _lines_with(file.source, map(_compiled, (*common, *aliases))):
-            for function in functions_of(file.unit):
+            for function in file.unit.functions:
                 if function.emit and not all(map(lines.isdisjoint, _extent(function))):
                     yield function
 

@@ -20,6 +20,7 @@ from droidtf.code.frontends.source.syntax import (
     modifiers,
     part,
     parts,
+    required,
     text,
 )
 from droidtf.code.ir import CONSTRUCTOR
@@ -135,8 +136,13 @@ def _function(owner: Declaration, node: Node, is_static: bool) -> Function:
         is_private="private" in words,
         is_native="external" in words,
         node=node,
-        emit=body and partial(functions.emit_body, body),
+        body=body,
+        emit=body and _emit_function,
     )
+
+
+def _emit_function(lowering: Lowering) -> None:
+    functions.emit_body(first(required(lowering.unit.whole(lowering.function)), "function_body"), lowering)
 
 
 def _primary_constructor(owner: Declaration, node: Node) -> None:

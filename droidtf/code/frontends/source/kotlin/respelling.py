@@ -7,10 +7,12 @@ the line before.
 """
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from droidtf.code.frontends.offsets import OffsetMap
+from droidtf.code.frontends.source.declarations import Respelled
 from droidtf.code.frontends.source.patterns import any_script
+from droidtf.core.records import Record
 
 GUARD = "if"
 """`is A if (b) ->` becomes a last condition that calls a function of this name."""
@@ -48,6 +50,7 @@ _CODE = any_script(
     re.VERBOSE,
 )
 _REFUSED_NAME = any_script(rb"(?<!\w)(?:(?:%s)(?!\w)|[A-Za-z0-9_]*+[\x80-\xff]\w*)" % _MODIFIERS)
+_DECLARATION = re.compile(rb"(?<![\w:.])(?:fun|va[lr]|class|interface|object|init|constructor)\b")
 _HEADER_KEYWORD = re.compile(rb"\b(?:if|while|for)\s*\Z")
 _TEMPLATE = rb"(?P<dollars>\$+)(?P<template>\{|[A-Za-z_\x80-\xff][\w\x80-\xff]*|`[^`\n]+`)"
 _IN_STRING = re.compile(rb'\\.|(?P<end>"|\n)|' + _TEMPLATE)
@@ -75,26 +78,28 @@ _WHOLE_LINES = [
 ]
 
 
-class _Quote(NamedTuple):
+class _Quote(Record):
     is_raw: bool
     dollars: int
     """How many start a template."""
 
 
-class _Bracket(NamedTuple):
+class _Bracket(Record):
     opening: bytes
     position: int
     resumes: _Quote | None = None
+    is_bare: bool = False
+    """A brace with nothing but braces around it."""
 
 
-def respell(source: bytes) -> tuple[bytes, list[OffsetMap]]:
-    """Also gives a map for each pass."""
+def respell(source: bytes) -> Respelled:
     respeller = _Respeller(source)
-    respelled, maps = respeller.run(), [respeller.offsets]
+    text = first = respeller.run()
+    maps = [respeller.offsets]
     for pattern, replacement in _WHOLE_LINES:
         maps.append(OffsetMap())
-        respelled = maps[-1].substitute(pattern, replacement, respelled)
-    return respelled, maps
+        text = maps[-1].substitute(pattern, replacement, text)
+    return Respelled(text, maps, list(_function_code(text, respeller.braces)) if text == first else ())
 
 
 class _Respeller:
@@ -105,6 +110,8 @@ class _Respeller:
         self._output = bytearray()
         self._brackets: list[_Bracket] = []
         self._last_closed = _Bracket(b"(", 0)
+        self.braces: list[tuple[int, int]] = []
+        """Where each bare pair stands."""
 
     def run(self) -> bytes:
         while match := _CODE.match(self._source, self._offset):
@@ -139,7 +146,8 @@ class _Respeller:
             case "annotation" if not token.endswith(b"("):
                 self._output += _line_ends(token)
             case "annotation" | "opening":
-                self._brackets.append(_Bracket(token, len(self._output)))
+                is_bare = token == b"{" and (not self._brackets or self._brackets[-1].is_bare)
+                self._brackets.append(_Bracket(token, len(self._output), is_bare=is_bare))
                 self._output += token
             case "closing":
                 self._close(token)
@@ -189,6 +197,8 @@ class _Respeller:
             ].strip()
             if last_line and not last_line.endswith((b"{", b";", b",", b"->")):
                 self._output += b";"
+        if bracket.is_bare and token == b"}":
+            self.braces.append((bracket.position, len(self._output)))
         self._output += token
         if bracket.resumes:
             self._string(bracket.resumes)
@@ -218,6 +228,17 @@ class _Respeller:
         del self._output[position:]
         self._mark(self._offset)
         self._output += blank
+
+
+def _function_code(text: bytes, braces: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """What stands in the outermost braces that follow `fun`, with no other declaration between."""
+    offset, keyword = 0, b""
+    for opening, closing in sorted(braces):
+        if opening >= offset:
+            *_, keyword = keyword, *_DECLARATION.findall(text, offset, opening)
+            offset = closing if keyword == b"fun" else opening
+            if keyword == b"fun":
+                yield opening + 1, closing
 
 
 def _quote_names(code: bytes) -> bytes:
