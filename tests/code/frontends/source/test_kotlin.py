@@ -120,6 +120,11 @@ def test_a_when_that_gives_a_value_never_falls_through():
         ("Alias(3).n", "class B(val n: Int)\ntypealias Alias = B", 3),
         ("error(1)", "fun error(n: Int) = n", 1),
         ("B().g()", "open class C { open fun g() = 1 }\nclass B : C() { override fun g() = super.g() + 1 }", 2),
+        ("B(D()).g()", "interface C\nclass D : C\nclass B(d: D) : C by d { fun g(): Int { return 3 } }", 3),
+        ("B().g()", "interface C<T>\ninterface E\nclass D : C<Int>\nclass B : E,\n C<Int> by D()\n{ val n = 2\n fun g() = n }", 2),
+        ("B.g()", "interface C\nclass D : C\nval d = D()\nobject B : C by d { private val n: Int by lazy { 4 }\n fun g() = n }", 4),
+        ("B().g()", "class B { fun f() { }\n val n = run { fun h(): Int { return 9 }; 5 }\n fun g(): Int { return n } }", 5),
+        ("B().g()", 'class B(val s: String = " fun ") { fun g(): Int { return 6 } }', 6),
         ("B().n", "@Deprecated(\"x\")\n@Keep\nclass B @Inject constructor() {\n val n: Int\n field = 2\n}", 2),
     ],
 )  # fmt: skip

@@ -2,8 +2,8 @@
 
 The grammar gives up the rest of a file at `class A { val x = 1 }`, a call of `open()` or a Chinese name.
 It also silently misreads other code: an annotated declaration as an expression, `arrayOfNulls<Float>(3)` as
-two comparisons, `"$name"` as plain text, `!isReady` as `!is Ready`, and a `++x` that starts a line as part of
-the line before.
+two comparisons, `"$name"` as plain text, `!isReady` as `!is Ready`, a `++x` that starts a line as part of
+the line before, and the body in `class A : B by b { … }` as a lambda.
 """
 
 import re
@@ -16,6 +16,8 @@ from droidtf.core.records import Record
 
 GUARD = "if"
 """`is A if (b) ->` becomes a last condition that calls a function of this name."""
+END_OF_SUPERTYPES = "by"
+"""Stands as one more supertype, between a delegate and the class's body."""
 
 _MODIFIERS = (
     rb"abstract|actual|annotation|companion|const|crossinline|enum|expect|external|final|infix|inline|inner"
@@ -25,6 +27,10 @@ _TYPE_ARGUMENTS = rb"(?:[\w.,?*\ ]|<(?:[\w.,?*\ ]|<[\w.,?*\ ]*>)*>)*"
 _NEEDS_TYPE_ARGUMENTS = any_script(
     rb"\b(?:(?:class|interface) +[\w`]+"
     rb"|(?<!\?: )(?<!\bto )(?<!\+ )(?:Array|arrayOf|arrayOfNulls|emptyArray))\Z"
+)
+_ENDS_WITH_DELEGATE = any_script(
+    rb"(?:(?:\)|\b(?:class|object)\b[^:{}]*)\s*:|,)\s*[\w.`]+(?:<%s>)?"
+    rb"\s+by\s+[\w.`!?<>]+(?:\([^{}]*\)[\w.`!?]*)?\s*\Z" % _TYPE_ARGUMENTS
 )
 # Passed over inside the regular expression, which is much quicker than a Python step for each token.
 _PLAIN = (
@@ -146,6 +152,9 @@ class _Respeller:
             case "annotation" if not token.endswith(b"("):
                 self._output += _line_ends(token)
             case "annotation" | "opening":
+                if token == b"{" and self._follows_a_delegate():
+                    self._output += b", `%s` " % END_OF_SUPERTYPES.encode()
+                    self._mark(self._offset - 1)
                 is_bare = token == b"{" and (not self._brackets or self._brackets[-1].is_bare)
                 self._brackets.append(_Bracket(token, len(self._output), is_bare=is_bare))
                 self._output += token
@@ -213,6 +222,10 @@ class _Respeller:
         is_type = _GOES_ON_AS_TYPE.match(self._source, self._offset) or b"->" in enclosed.partition(b'"')[0]
         if is_type and bracket.opening[-2] in b" \t":
             self._output[bracket.position :] = enclosed
+
+    def _follows_a_delegate(self) -> bool:
+        before = self._output[-300:]
+        return b"by " in before and bool(_ENDS_WITH_DELEGATE.search(before))
 
     def _ends_statement(self) -> bool:
         if not self._brackets or self._brackets[-1].opening != b"{":

@@ -10,7 +10,7 @@ from droidtf.code.frontends.source.builder import Block, Label
 from droidtf.code.frontends.source.declarations import accessor
 from droidtf.code.frontends.source.kotlin import delegates, functions, ranges, sites, types
 from droidtf.code.frontends.source.kotlin.expressions import JUMPS, type_test
-from droidtf.code.frontends.source.kotlin.respelling import GUARD
+from droidtf.code.frontends.source.kotlin.respelling import END_OF_SUPERTYPES, GUARD
 from droidtf.code.frontends.source.lowering import Lowering, Meaning, Rule
 from droidtf.code.frontends.source.syntax import after, field, first, part, parts, required, text
 from droidtf.code.ir import Register
@@ -21,7 +21,8 @@ _DROP_VALUE = ("anonymous_initializer", "finally_block", "lambda_literal", "seco
 
 def supertype_nodes(declaration: Node) -> list[Node]:
     """The superclass comes first, with its arguments."""
-    entries = [first(entry) for entry in parts(part(declaration, "delegation_specifiers"))]
+    written = parts(part(declaration, "delegation_specifiers"))
+    entries = [first(entry) for entry in written if text(entry) != END_OF_SUPERTYPES]
     return sorted(entries, key=lambda entry: entry.type != "constructor_invocation")
 
 
