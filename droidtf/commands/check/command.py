@@ -18,10 +18,12 @@ from droidtf.config.reader import find_config, read_config
 from droidtf.core.records import replace
 from droidtf.core.releases import Release
 from droidtf.core.report import Report
+from droidtf.core.stack import on_a_large_stack
 from droidtf.io.blobs import FileBlob, StrPath
 from droidtf.io.progress import track
 
 
+@on_a_large_stack
 def check(
     paths: Sequence[StrPath] = (),
     *,
