@@ -125,6 +125,8 @@ def test_a_when_that_gives_a_value_never_falls_through():
         ("B.g()", "interface C\nclass D : C\nval d = D()\nobject B : C by d { private val n: Int by lazy { 4 }\n fun g() = n }", 4),
         ("B().g()", "class B { fun f() { }\n val n = run { fun h(): Int { return 9 }; 5 }\n fun g(): Int { return n } }", 5),
         ("B().g()", 'class B(val s: String = " fun ") { fun g(): Int { return 6 } }', 6),
+        ("B(1).g()", "class C { }\nval m: Int by lazy(f)\nclass B(val n: Int) { val k: Int by lazy(f)\n fun g(): Int { return 7 } }", 7),
+        ("B().g()", "interface C\nclass D(f: () -> Int) : C\nclass B : C by D({ 1 }), E { fun g() = 8 }", 8),
         ("B().n", "@Deprecated(\"x\")\n@Keep\nclass B @Inject constructor() {\n val n: Int\n field = 2\n}", 2),
     ],
 )  # fmt: skip

@@ -28,10 +28,10 @@ _NEEDS_TYPE_ARGUMENTS = any_script(
     rb"\b(?:(?:class|interface) +[\w`]+"
     rb"|(?<!\?: )(?<!\bto )(?<!\+ )(?:Array|arrayOf|arrayOfNulls|emptyArray))\Z"
 )
-_ENDS_WITH_DELEGATE = any_script(
-    rb"(?:(?:\)|\b(?:class|object)\b[^:{}]*)\s*:|,)\s*[\w.`]+(?:<%s>)?"
-    rb"\s+by\s+[\w.`!?<>]+(?:\([^{}]*\)[\w.`!?]*)?\s*\Z" % _TYPE_ARGUMENTS
-)
+_DELEGATE = re.compile(rb"\sby\s++(?!(?:when|try|if|object)\b)[^\s{}(]++\s*\Z")
+_PLAIN_PROPERTY = re.compile(rb"\bva[lr] [^(){};\n]*\Z")
+_IN_PARENTHESES = re.compile(rb"\([^()]*+\)")
+_LONGEST_HEADER = 4000
 # Passed over inside the regular expression, which is much quicker than a Python step for each token.
 _PLAIN = (
     rb"""(?:[^\w/`'$"@()\[\]{}<!.\n]++|(?!(?:%s)\b)[A-Za-z0-9_]++(?!\w)|\.(?!\.<)|\n\ *+(?![-+\t]))"""
@@ -224,8 +224,17 @@ class _Respeller:
             self._output[bracket.position :] = enclosed
 
     def _follows_a_delegate(self) -> bool:
-        before = self._output[-300:]
-        return b"by " in before and bool(_ENDS_WITH_DELEGATE.search(before))
+        """Of a class, and not of a property."""
+        before, by, _ = self._output[-200:].rpartition(b"by ")
+        if not by or _PLAIN_PROPERTY.search(before):
+            return False
+        header, count = bytes(self._output[-_LONGEST_HEADER:]), 1
+        while count:
+            header, count = _IN_PARENTHESES.subn(b"", header)
+        if not _DELEGATE.search(header[-200:]):
+            return False
+        keywords = (each for each in reversed(_DECLARATION.findall(header)) if each != b"constructor")
+        return next(keywords, None) in (b"class", b"object")
 
     def _ends_statement(self) -> bool:
         if not self._brackets or self._brackets[-1].opening != b"{":
