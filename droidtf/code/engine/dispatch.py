@@ -84,6 +84,8 @@ def callee(evaluator: Evaluator, site: Site, call: ir.Invoke) -> Frame | None:
 
 def possible_callees(evaluator: Evaluator, site: Site, call: ir.Invoke) -> list[Method]:
     """The app's methods that a call may run, going by the class that it names."""
+    if call.owner is None:
+        return []
     if call.dispatch is ir.Dispatch.VIRTUAL:
         return _implementations(evaluator, site, call, call.owner)
     return _best(evaluator, site, call, evaluator.index.overloads(call.owner, call))

@@ -8,7 +8,7 @@ from droidtf.code import ir
 from droidtf.code.engine import dispatch, frames, set_after_new, set_together
 from droidtf.code.engine.evaluator import Evaluator
 from droidtf.code.engine.fallbacks import comes_from_model
-from droidtf.code.engine.index import Index
+from droidtf.code.engine.field_writes import writes_of
 from droidtf.code.engine.invocation import as_invoke
 from droidtf.code.engine.last_writes import LastWrites
 from droidtf.code.engine.order import stack_of, ways_into
@@ -28,7 +28,6 @@ from droidtf.code.engine.values import (
 from droidtf.code.engine.worlds import Infeasible
 from droidtf.code.ir import accessor
 from droidtf.code.program import Class
-from droidtf.core.remembering import remembered
 
 _STATIC_VALUE = "the value that is stored with the field"
 _ZERO = "the number that it holds until it is set"
@@ -105,11 +104,6 @@ def _instances_are_known(evaluator: Evaluator, class_: Class, name: str) -> bool
     )
 
 
-@remembered
-def _is_number(index: Index, type_: str | None) -> bool:
-    return index.dialect.zero_of(type_ or "") is not None
-
-
 class _Read:
     def __init__(
         self,
@@ -128,7 +122,9 @@ class _Read:
         self._holder = holder
         self._is_glance = evaluator.is_forkless and not evaluator.is_afresh
         """The value is for a condition, which is not worth a search through callers."""
-        self._writes = self._index.accesses(class_, access.name, True)
+        self._facts = writes_of(self._index, class_, access.name, holder is None)
+        self._writes = self._facts.all
+        self._zero: list[Source] = [_ZERO] if self._facts.is_number else []
 
     def value(self) -> Value:
         if self._index.has_implicit_callers(self._class, self._field.name, "set"):
@@ -142,10 +138,6 @@ class _Read:
             value = self._ever_written()
         return Unknown(self._field.type) if value == UNKNOWN else value
 
-    @property
-    def _zero(self) -> list[Source]:
-        return [_ZERO] if _is_number(self._index, self._field.type) else []
-
     def _search(self) -> LastWrites:
         return LastWrites(self._evaluator, self._writes, self._holder)
 
@@ -155,11 +147,6 @@ class _Read:
         assert isinstance(site.instruction, ir.SetField)
         return self._evaluator.read(site, site.instruction.source)
 
-    def _is_own(self, place: Place) -> bool:
-        """Whether an access is to a static field, or to a field of `this`."""
-        register = getattr(place.instruction, "instance", None)
-        return self._holder is None or frames.is_this(self._index, place, register)
-
     def _last_writes(self, frame: Frame, before: int) -> tuple[list[Site], set[int] | None]:
         """The method's last writes before a position, and what lies between unless a path has none."""
         flow = self._index.flow(frame.method)
@@ -167,7 +154,7 @@ class _Read:
             place.position
             for place in self._writes
             if place.method is frame.method
-            and self._is_own(place)
+            and self._facts.is_own(place)
             and flow.deferral(place.position) == flow.deferral(before)
         }
         if not own:
@@ -182,7 +169,7 @@ class _Read:
     def _just_written(self) -> list[Source]:
         """The writes on the way to the read, if nothing else can come between."""
         method = self._site.frame.method
-        asks_callers = not self._is_glance and self._is_contested()
+        asks_callers = not self._is_glance and self._facts.is_contested
         if not asks_callers and not any(write.method is method for write in self._writes):
             return []
         found = self._search().before(self._site, asks_callers=asks_callers)
@@ -190,25 +177,14 @@ class _Read:
             return []
         return [*found.writes, *(self._zero if found.may_be_unset else [])]
 
-    def _is_contested(self) -> bool:
-        rivals = [write for write in self._writes if not self._is_blank(write)]
-        return len(rivals) + len(self._zero) > 1 and not all(map(self._initialises, rivals))
-
     def _initialisers(self) -> list[Frame]:
         if self._holder:
             return frames.constructors(self._evaluator, self._holder)
         return [Frame(method) for method in self._class.methods if method.name == ir.CLASS_INITIALIZER]
 
-    def _initialises(self, place: Place) -> bool:
-        if place.method.name != (ir.CONSTRUCTOR if self._holder else ir.CLASS_INITIALIZER):
-            return False
-        is_deferred = bool(self._index.flow(place.method).deferral(place.position))
-        is_inside = self._holder is not None or place.method.owner == self._class.name
-        return is_inside and self._is_own(place) and not is_deferred
-
     def _ever_written(self) -> Value:
         initial, is_set = self._initial_writes()
-        later = [p for p in self._writes if not self._initialises(p) and not self._is_unused_setter(p)]
+        later = self._facts.later
         if self._is_configured(later):
             initial, is_set, varies = [], True, len(later) > 1
         else:
@@ -277,7 +253,7 @@ class _Read:
     def _initial_writes(self) -> tuple[list[Site], bool]:
         """What the initialisers leave in the field, and whether they always set it."""
         writes: list[Site] = []
-        for frame in self._initialisers() if any(map(self._initialises, self._writes)) else ():
+        for frame in self._initialisers() if self._facts.has_initial else ():
             sites, between = self._last_writes(frame, self._index.flow(frame.method).end)
             writes += sites
             if between is not None:
@@ -296,8 +272,7 @@ class _Read:
     def _one_of(self, key: Hashable, options: list[Source]) -> Value:
         option = self._evaluator.choose(key, options)
         if len(options) > 1 and isinstance(option, Site | Place) and not self._evaluator.is_forkless:
-            place = option.place if isinstance(option, Site) else option
-            set_together.require_agreement(self._evaluator, place, self._holder, self._writes)
+            set_together.require_agreement(self._evaluator, _place_of(option), self._holder, self._writes)
         return self._evaluate(option)
 
     def _evaluate(self, option: Source | None) -> Value:
@@ -316,30 +291,12 @@ class _Read:
             raise Infeasible
         return self._written(site)
 
-    def _stored(self, place: Place) -> ir.Instruction | None:
-        write = place.instruction
-        assert isinstance(write, ir.SetField)
-        return self._index.flow(place.method).origin(place.position, write.source)
-
-    def _constant(self, option: Source) -> ir.Constant | None:
-        if isinstance(option, str):
-            return None
-        stored = self._stored(option.place if isinstance(option, Site) else option)
-        return stored if isinstance(stored, ir.Constant) else None
-
     def _is_zero(self, option: Source) -> bool:
-        """A real value, as null and an empty text are not. Compiled code has 0 for null too."""
-        stored = self._constant(option)
-        is_number = bool(self._zero) or self._field.type is None
-        return option == _ZERO or (is_number and stored is not None and stored.value == 0)
+        return option == _ZERO if isinstance(option, str) else self._facts.is_zero(_place_of(option))
 
     def _is_blank(self, option: Source) -> bool:
-        stored = self._constant(option)
-        return stored is not None and not stored.value and not self._is_zero(option)
+        return not isinstance(option, str) and self._facts.is_blank(_place_of(option))
 
-    def _is_unused_setter(self, place: Place) -> bool:
-        return (
-            self._index.dialect.is_generated_setter(place.method, self._field.name)
-            and isinstance(self._stored(place), ir.Argument)
-            and not self._index.callers(place.method)
-        )
+
+def _place_of(write: Site | Place) -> Place:
+    return write.place if isinstance(write, Site) else write

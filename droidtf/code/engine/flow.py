@@ -51,6 +51,7 @@ class Flow:
         numbered = list(enumerate(body.instructions))
         self.results = {i: r.source for i, r in numbered if isinstance(r, ir.Return) and r.source is not None}
         """The register that each `return` gives."""
+        self.entries = [(i, each) for i, each in numbered if isinstance(each, ir.This | ir.Argument)]
         self.delegations = [i for i, call in numbered if _is_delegation(call)]
         """The calls of `this(…)` and `super(…)`."""
         self.outcomes = {
@@ -74,6 +75,8 @@ class Flow:
 
     def _next(self, index: int) -> list[int]:
         match self.body.instructions[index]:
+            case ir.Definition():
+                pass
             case ir.Jump(to=to):
                 return [to]
             case ir.Branch(to=to):

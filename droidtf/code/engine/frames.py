@@ -225,7 +225,7 @@ def argument(evaluator: Evaluator, site: Site, parameter: ir.Argument) -> Value:
         return evaluator.supplied(site, Unknown(unknown.type, is_injected=method.name == ir.CONSTRUCTOR))
     if caller is None or call is None or declared is None:
         return unknown
-    passed = [r for i, r in enumerate(call.arguments) if parameter_for(method, call, i) == parameter.position]
+    passed = _passed_for(evaluator.index, method, call, parameter.position)
     if declared.is_vararg:
         # Source passes these one by one, unless it passes an array.
         value = evaluator.read(caller, passed[0]) if len(passed) == 1 else UNKNOWN
@@ -235,6 +235,11 @@ def argument(evaluator: Evaluator, site: Site, parameter: ir.Argument) -> Value:
     else:
         value = UNKNOWN if parameter.default is None else evaluator.read(site, parameter.default)
     return unknown if value == UNKNOWN else value
+
+
+@remembered
+def _passed_for(_: Index, method: Method, call: ir.Invoke, parameter: int) -> list[ir.Register]:
+    return [each for at, each in enumerate(call.arguments) if parameter_for(method, call, at) == parameter]
 
 
 def parameter_for(method: Method, call: ir.Invoke, position: int) -> int | None:

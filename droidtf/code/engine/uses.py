@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from droidtf.code import ir
 from droidtf.code.engine import dispatch, frames
 from droidtf.code.engine.evaluator import Evaluator
-from droidtf.code.engine.index import places_in
 from droidtf.code.engine.invocation import Invocation, as_invoke
 from droidtf.code.engine.values import ForeignObject, Frame, Instance, Place, Site, Symbol, Value, may_be_same
 from droidtf.core.records import replace
@@ -139,16 +138,17 @@ class _Tracker:
                 "type",
                 None,
             )
-        targets = dispatch.possible_callees(self._evaluator, site, replace(call, owner=owner))
+        typed = call if owner == call.owner else replace(call, owner=owner)
+        targets = dispatch.possible_callees(self._evaluator, site, typed)
         for method in targets:
             self._uses.escapes |= method.body is None
             wanted = {
                 frames.parameter_for(method, call, i) for i, r in enumerate(call.arguments) if r == register
             }
-            for place, entry in places_in([method]):
+            for position, entry in self._index.flow(method).entries:
                 is_receiver = isinstance(entry, ir.This) and call.receiver == register
                 if is_receiver or (isinstance(entry, ir.Argument) and entry.position in wanted):
-                    self._follow(Site(Frame(method, site), place.position))
+                    self._follow(Site(Frame(method, site), position))
         if not targets:
             self._given_to_library(Invocation.at(self._evaluator, site), register)
 
