@@ -11,8 +11,9 @@ from droidtf.code.timeline.channels import pixels_of
 from droidtf.code.timeline.held import Row, Start, Window
 from droidtf.code.timeline.machine import Machine, Moment
 from droidtf.code.timeline.memo import aside
+from droidtf.code.timeline.pixel_readers import readers
 from droidtf.code.timeline.polynomials import variables
-from droidtf.code.timeline.scope import Scope, pixel_readers
+from droidtf.code.timeline.scope import Scope
 from droidtf.code.timeline.state import POSITION
 from droidtf.code.timeline.verdicts import Findings, judge
 from droidtf.core.records import Record, field
@@ -36,7 +37,7 @@ def history_of(
         scope = Scope(subject, wants_pixels=not is_output)
         return _Search(scope, is_output).run([call.site]) if is_buffer or scope.wants_pixels else History()
 
-    if not is_buffer and not pixel_readers(evaluator.index):
+    if not is_buffer and not readers(evaluator.index):
         return History()
     return aside(evaluator, (call.site, subject.site, size, is_output), follow, History())
 

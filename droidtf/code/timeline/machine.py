@@ -135,7 +135,7 @@ class Machine(Workbench):
                 raise _Finished
             return self._enter(frame, call, receiver, arguments, state)
         is_own = isinstance(site.instruction, ir.Invoke) and call.owner not in self.evaluator.apis.classes
-        if is_own and (is_live_data or call.name in self.scope.names):
+        if is_own and (is_live_data or self.scope.is_worth_entering(call)):
             if frame_ := self._callee(site, call):
                 result = self._enter(frame_, call, receiver, arguments, state)
                 return self.deferred(site, None, [None]) if call.dispatch is ir.Dispatch.NEW else result
@@ -191,13 +191,13 @@ class Machine(Workbench):
         for position in positions:
             place = Place(frame.method, position)
             call = as_invoke(place.instruction)
-            if position != leads_on and call and (place in self.scope.uses or self._is_followed(call.name)):
+            if position != leads_on and call and (place in self.scope.uses or self._is_followed(call)):
                 return True
         return False
 
-    def _is_followed(self, name: str) -> bool:
-        steps = self.evaluator.apis.steps.get(name, ())
-        return name in self.scope.names or any(step is not leave_alone for step in steps)
+    def _is_followed(self, call: ir.Invoke) -> bool:
+        steps = self.evaluator.apis.steps.get(call.name, ())
+        return any(step is not leave_alone for step in steps) or self.scope.is_worth_entering(call)
 
     def runs_now(self, frame: Frame, lambda_: range, state: State) -> bool:
         if any(site.frame == frame and site.position in lambda_ for site in self.path):
@@ -208,6 +208,6 @@ class Machine(Workbench):
         if not self.scope.uses.isdisjoint(places):
             self.lose_subject(state)
             self.is_shared = True
-        calls = (place.instruction for place in places)
-        self.is_shared |= any(isinstance(call, ir.Invoke) and call.name in self.scope.names for call in calls)
+        calls = (call for place in places if isinstance(call := place.instruction, ir.Invoke))
+        self.is_shared |= any(map(self.scope.is_worth_entering, calls))
         return False

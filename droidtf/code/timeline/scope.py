@@ -11,9 +11,7 @@ from droidtf.code.engine.library_object import LibraryObject
 from droidtf.code.engine.values import Place, Site, Value
 from droidtf.code.program import Method
 from droidtf.code.timeline.held import Row, Window
-from droidtf.core.remembering import remembered
-
-_CALLER_LEVELS = 4
+from droidtf.code.timeline.pixel_readers import CALLER_LEVELS, has_a_reader, may_read_pixels
 
 
 class Memory(ABC):
@@ -59,13 +57,14 @@ class Scope:
             c for each in relatives for c in each.uses.received + each.uses.passed
         ]
         self.uses = {call.site.place for call in self.calls}
-        self.names: set[str] = set()
-        """Of the methods that are worth going into."""
+        self._names: set[str] = set()
         self._users = self._with_callers(place.method for place in self.uses)
         makers = self._with_callers(each.site.frame.method for each in relatives)
-        readers = pixel_readers(evaluator.index) if wants_pixels else set()
-        self.wants_pixels = not readers.isdisjoint(self._users | makers)
-        self._include(self._users | makers | (readers if self.wants_pixels else set()))
+        self.wants_pixels = wants_pixels and has_a_reader(evaluator.index, self._users | makers)
+        self._include(self._users | makers)
+
+    def is_worth_entering(self, call: ir.Invoke) -> bool:
+        return call.name in self._names or (self.wants_pixels and may_read_pixels(self.evaluator.index, call))
 
     def add(self, source: LibraryObject) -> None:
         """Another array, from which the subject may be filled."""
@@ -105,13 +104,7 @@ class Scope:
         )
 
     def _include(self, methods: set[Method]) -> None:
-        self.names.update(method.name for method in methods)
+        self._names.update(method.name for method in methods)
 
     def _with_callers(self, methods: Iterable[Method]) -> set[Method]:
-        return self.evaluator.index.with_callers(methods, _CALLER_LEVELS)
-
-
-@remembered
-def pixel_readers(index: Index) -> set[Method]:
-    """The methods that take pixels out of a picture, themselves or through others."""
-    return index.with_callers((p.method for p in index.apis.memory.pixel_reads(index)), _CALLER_LEVELS)
+        return self.evaluator.index.with_callers(methods, CALLER_LEVELS)
