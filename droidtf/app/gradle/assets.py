@@ -42,7 +42,7 @@ def read_assets(parts: Sequence[Part], files: Archives, published: Archives, rea
 
     def add(found: Mapping[str, Blob], *sieves: _Ignoring) -> None:
         for name, blob in found.items():
-            if reason := next(filter(None, (sieve.reason(name) for sieve in sieves)), None):
+            if reason := next(filter(None, (sieve.reason(name) for sieve in dict.fromkeys(sieves))), None):
                 assets.omitted.setdefault(name, OmittedAsset(blob, *reason))
             elif not name.lower().endswith(".gz"):
                 assets.packaged.setdefault(name, blob)

@@ -18,7 +18,7 @@ from droidtf.code.frontends.source.patterns import any_script
 
 _DECLARES_TYPE = re.compile(rb"\b(?:class|interface|enum|object|record|typealias)\s+`?$")
 _WORD_CHARACTER = any_script(rb"\w")
-_DECLARES_MEMBER = re.compile(rb"\b(?:fun|val|var)\b[^=\n]*$")
+_DECLARES_MEMBER = re.compile(rb"(?:fun|val|var)(?<!\w...)\b[^=\n]*+$")
 
 
 class Names:
@@ -207,7 +207,7 @@ def _declares_at_top(source: bytes, name: str, lead: re.Pattern[bytes]) -> bool:
     # Not a pattern, because compiling one for each name costs more than the search.
     word, at = name.encode(), -1
     while (at := source.find(word, at + 1)) >= 0:
-        is_whole = not _WORD_CHARACTER.match(source, at + len(word)) and source[at - 1] in b" \t\n.`>"
+        is_whole = source[at - 1] in b" \t\n.`>" and not _WORD_CHARACTER.match(source, at + len(word))
         if is_whole and (found := lead.search(source, max(0, at - 120), at)):
             # Either sign alone can mislead: indentation is free, and strings hold braces.
             is_indented = source[source.rfind(b"\n", 0, found.start()) + 1] in b" \t"

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 
 from droidtf.code.frontends.source.patterns import any_script
 
-NOT_CODE = re.compile(rb'//.*|/\*(?s:.*?)\*/|"(?>(?:[^"\\\n]++|\\.)*)"|\'(?:\\.|[^\\\n])\'')
+NOT_CODE = re.compile(rb'//.*|/\*(?>(?:[^*]++|\*(?!/))*)\*/|"(?>(?:[^"\\\n]++|\\.)*)"|\'(?:\\.|[^\\\n])\'')
 _CLASS = any_script(rb"(?:class|interface|enum|object|record) +(?!class\b)(?!\d)(\w+)")
 _TOP_LEVEL_MEMBER = re.compile(rb"\n(?:[a-z]+ )*(?:fun|val|var) ")
+_DOT = ord(".")
 _TYPE_ALIAS = any_script(rb"typealias +(\w+)[^=\n]*=\s*(?:\w+\.)*(\w+)")
 
 
@@ -29,7 +30,7 @@ class Outline:
         """Each with those around it, as `Outer$Inner`."""
         self.has_top_level_members = bool(_TOP_LEVEL_MEMBER.search(code))
         self.type_aliases = [(alias.decode(), name.decode()) for alias, name in _TYPE_ALIAS.findall(code)]
-        self.references = b" ".join(word for word in _dotted_words(code) if b"." in word)
+        self.references = b" ".join([word for word in _dotted_words(code) if _DOT in word])
         """The dotted names. One string takes a fraction of the memory of a set."""
 
 
