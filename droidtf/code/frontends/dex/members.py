@@ -20,6 +20,7 @@ STRING_LOADS = bytes([0x1A, 0x1B])
 NEW_INSTANCE = bytes([0x22])
 
 _RETURNS = range(0x0E, 0x12)
+_TYPE_BITS = 32
 _LONGEST_OUTLINE = 100
 _NUMBER = re.compile(rb"[\x80-\xff]{0,4}[\x00-\x7f]")
 
@@ -98,46 +99,45 @@ class CodeSearch:
         return not any(operation.opcode in _RETURNS for operation in CodeItem(self._dex, code).operations())
 
     def _methods_at(self, position: int) -> list[tuple[int, int]]:
-        offsets, owners = self._code
-        nearest = bisect.bisect_right(offsets, position) - 1
-        if nearest < 0:
+        code = self._code
+        end = bisect.bisect_left(code, (position + 1) << _TYPE_BITS)
+        if not end:
             return []
-        start = offsets[nearest]
+        start = code[end - 1] >> _TYPE_BITS
         (units,) = struct.unpack_from("<I", self._dex.data, start + 12)
         if position >= start + 16 + 2 * units:
             return []
-        members = (
-            (owner, m) for owner in owners[start] for m in self._members(self._dex.classes[owner]).methods
-        )
+        sharing = code[bisect.bisect_left(code, start << _TYPE_BITS) : end]
+        owners = (each % (1 << _TYPE_BITS) for each in sharing)
+        members = ((owner, m) for owner in owners for m in self._members(self._dex.classes[owner]).methods)
         return [(owner, method.id) for owner, method in members if method.code == start]
 
     @cached_property
     def _low_bytes(self) -> tuple[int, bytes]:
         """Of each 16-bit unit of the code, where opcodes stand, with the offset of the first."""
-        offsets, data = self._code[0], self._dex.data
-        if not offsets:
+        code, data = self._code, self._dex.data
+        if not code:
             return 0, b""
-        start, last = offsets[0] & ~1, offsets[-1]
+        start, last = code[0] >> _TYPE_BITS & ~1, code[-1] >> _TYPE_BITS
         units = int.from_bytes(data[last + 12 : last + 16], "little")
         return start, data[start : min(last + 16 + 2 * units, len(data) - 1) : 2]
 
     @cached_property
-    def _code(self) -> tuple[list[int], dict[int, list[int]]]:
-        """The offset of each method's code, and its classes: R8 lets methods with equal code share it.
+    def _code(self) -> list[int]:
+        """The offset of each method's code with its class, in order. R8 lets equal code be shared.
 
         This passes over every method of the app, so it splits the numbers with a regex and decodes few.
         """
         definitions = sorted((each for each in self._dex.classes.values() if each.data), key=lambda d: d.data)
         ends = [*(definition.data for definition in definitions[1:]), len(self._dex.data)]
-        owners: dict[int, list[int]] = {}
+        found: set[int] = set()
         for definition, end in zip(definitions, ends, strict=False):
-            cursor = Cursor(self._dex.data, definition.data)
-            fields, methods = (cursor.unsigned() + cursor.unsigned() for _ in range(2))
+            cursor, owner = Cursor(self._dex.data, definition.data), definition.type
+            fields, methods = cursor.unsigned() + cursor.unsigned(), cursor.unsigned() + cursor.unsigned()
             count = 2 * fields + 3 * methods
             end = min(end if end > definition.data else len(self._dex.data), cursor.position + 5 * count)
             for number in _NUMBER.findall(self._dex.data, cursor.position, end)[2 * fields + 2 : count : 3]:
                 raw = int.from_bytes(number, "little")
-                offset = raw & 0x7F | raw >> 1 & 0x3F80 | raw >> 2 & 0x1FC000 | raw >> 3 & 0xFE00000
-                owners.setdefault(offset, []).append(definition.type)
-        owners.pop(0, None)
-        return sorted(owners), owners
+                if offset := raw & 0x7F | raw >> 1 & 0x3F80 | raw >> 2 & 0x1FC000 | raw >> 3 & 0xFE00000:
+                    found.add(offset << _TYPE_BITS | owner)
+        return sorted(found)
