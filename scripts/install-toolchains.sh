@@ -149,7 +149,7 @@ once jvm maven_artifacts com.android.tools:r8:{8.5.35,9.5.29} com.microsoft.onnx
     org.tensorflow:tensorflow-lite-metadata:0.4.4 com.google.protobuf:protobuf-javalite:3.25.5 \
     org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.8.1
 # The tests run droidtf itself in these two.
-droidtf_needs=(charset-normalizer click msgspec rich)
+droidtf_needs=(charset-normalizer click msgspec rich zlib-ng)
 once mediapipe mediapipe_without_jax "${droidtf_needs[@]}"
 once torch cpu_torch "${droidtf_needs[@]}"
 once tflite2.14 python_with 3.11 tflite-runtime==2.14.0 'numpy<2'

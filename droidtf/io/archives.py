@@ -4,12 +4,13 @@ import contextlib
 import io
 import struct
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import BinaryIO
+
+from zlib_ng import zlib_ng as zlib  # It inflates twice as fast, and that is most of the work on a package.
 
 from droidtf.core import limits
 from droidtf.core.errors import InputError
@@ -226,7 +227,7 @@ class Entry(Blob):
                 chunk = inflater.unconsumed_tail or stream.read(min(_CHUNK, count + 64))
                 if not output.write(inflater.decompress(chunk, min(missing, 16 * _CHUNK))) and not chunk:
                     break
-        except zlib.error:
+        except zlib.error:  # type: ignore[misc]  # Its stub has the class as an instance.
             raise self._damaged() from None
         output.truncate()
         return output.getvalue()
