@@ -123,7 +123,7 @@ def _describe(error: Exception) -> str:
 
 def main() -> NoReturn:
     # A run builds many objects that all live to its end, so searching them for cycles costs up to a quarter.
-    gc.set_threshold(200_000, 1_000)
+    gc.set_threshold(20_000, 1_000)
     tolerate_any_encoding()
     stop_on_signals()
     is_being_typed_at = "-" in sys.argv and sys.stdin is not None and sys.stdin.isatty()

@@ -7,9 +7,9 @@ import mmap
 import os
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import BinaryIO
 
 from droidtf.core import limits
@@ -50,6 +50,10 @@ class Blob(ABC):
     @abstractmethod
     def open(self) -> BinaryIO:
         """A seekable stream, which the caller closes."""
+
+    @cached_property
+    def answers(self) -> dict[Hashable, object]:
+        return {}
 
     def read(self) -> bytes:
         with self.open() as stream:

@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 from droidtf.core import registry
 from droidtf.core.errors import InputError, LimitError
 from droidtf.core.registry import Format
+from droidtf.core.remembering import remembered
 from droidtf.io.blobs import Blob, FileBlob, StrPath
 from droidtf.io.sniff import Impostor, sniff
 from droidtf.models import foreign
@@ -42,6 +43,7 @@ def read_model(blob: Blob, name: str) -> Model:
         raise UnreadableModelError(str(error)) from None
 
 
+@remembered
 def may_be_model(blob: Blob) -> bool:
     """Whether a file among an app's assets is a model, or by its name was meant to be one."""
     suffix = _suffix(blob)

@@ -11,13 +11,15 @@ from typing import BinaryIO
 
 from droidtf.app.build import OmittedAsset
 from droidtf.app.gradle.archives import Archives
+from droidtf.app.gradle.module import Module
 from droidtf.app.gradle.source_sets import Part
 from droidtf.app.gradle.tree import files_below
 from droidtf.app.unreadable import Tolerant
 from droidtf.core import limits
 from droidtf.core.errors import InputError
-from droidtf.core.findings import Location
+from droidtf.core.findings import Location, Unchecked
 from droidtf.core.records import Record, replace
+from droidtf.core.remembering import remembered
 from droidtf.io.blobs import Blob
 
 _IGNORED = "android.aaptOptions|androidResources.ignoreAssetsPattern|ignoreAssetsPatterns|ignoreAssets"
@@ -55,7 +57,9 @@ def read_assets(parts: Sequence[Part], files: Archives, published: Archives, rea
         own = _Ignoring.of(part)
         assets.doubts += own.doubts
         for folder in part.folders("assets"):
-            add(files_below(folder, reader, hidden=".*" not in own.patterns), own, app)
+            found, unread = _files_in(part.module, folder, hidden=".*" not in own.patterns)
+            reader.unchecked += unread
+            add(found, own, app)
         for name, blob in _bindable_models(part.folders("mlModels"), reader):
             if _may_bind_models(part):
                 add({name: blob}, _Ignoring(), own, app)
@@ -68,6 +72,13 @@ def read_assets(parts: Sequence[Part], files: Archives, published: Archives, rea
             add(files.assets, app)
     add(published.assets, app)
     return replace(assets, packaged=dict(sorted(assets.packaged.items())))
+
+
+@remembered
+def _files_in(_: Module, folder: Path, *, hidden: bool) -> tuple[dict[str, Blob], list[Unchecked]]:
+    """Variants get the same blobs, and so share what is known of each."""
+    reader = Tolerant()
+    return files_below(folder, reader, hidden=hidden), reader.unchecked
 
 
 def _bindable_models(folders: Sequence[Path], reader: Tolerant) -> Iterator[tuple[str, Blob]]:

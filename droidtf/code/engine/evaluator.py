@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import count
 from typing import Any, TypeVar
 
 from droidtf.code import ir
@@ -80,13 +79,14 @@ class Evaluator(ABC):
         self, key: Hashable, options: Sequence[OptionT], situation: Situation | None = None
     ) -> OptionT | None:
         """This world's option. `None` if there is none, or if it would take a fork where none is allowed."""
-        if self.has_chosen(key):
+        if key in self._choices:
             try:
                 return options[options.index(self._choices[key])]
             except ValueError:
                 if self.is_forkless:
                     return None
                 raise Infeasible from None
+        self._settled.ask(key)
         if len(options) > 1 and not self.is_forkless:
             raise Fork(key, options, situation, self._settled.before(key))
         return options[0] if len(options) == 1 else None
@@ -132,14 +132,11 @@ class Evaluator(ABC):
 
     def is_live(self, site: Site) -> bool:
         """Whether the conditions on the way to a site can hold."""
-        flow, edges = self.index.flow(site.frame.method), count(1)
-
-        def is_passable(source: int, target: int) -> bool:
-            if next(edges) % _EDGES_IN_A_STEP == 0:
-                self.budget.spend()
-            return self.can_pass(site.frame, source, target)
-
-        return flow.can_start(site.position, is_passable)
+        frame = site.frame
+        is_open, edges = self.index.flow(frame.method).can_start(site.position, partial(self.can_pass, frame))
+        if edges >= _EDGES_IN_A_STEP:
+            self.budget.spend(edges // _EDGES_IN_A_STEP)
+        return is_open
 
     def can_pass(self, frame: Frame, source: int, target: int) -> bool:
         needed = self.index.flow(frame.method).outcomes.get((source, target))

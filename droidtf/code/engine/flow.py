@@ -187,8 +187,8 @@ class Flow:
                 users.setdefault(register, set()).add(index)
         return users
 
-    def can_start(self, index: int, passable: EdgeFilter) -> bool:
-        """Whether some path leads here. It asks about as few edges as it can."""
+    def can_start(self, index: int, passable: EdgeFilter) -> tuple[bool, int]:
+        """Whether some path leads here, and how many edges were passed. It asks about as few as it can."""
         edges, reaches_start = self.nearest_branches(index)
         seen, pending = {index}, [*edges]
         while pending and not reaches_start:
@@ -197,7 +197,7 @@ class Flow:
                 seen.add(source)
                 edges, reaches_start = self.nearest_branches(source)
                 pending += edges
-        return reaches_start
+        return reaches_start, len(seen) - 1
 
     def nearest_branches(self, index: int) -> tuple[list[tuple[int, int]], bool]:
         """The last edge out of a branch on each path to here, and whether some path has none."""

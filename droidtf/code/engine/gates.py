@@ -38,7 +38,7 @@ class Gates:
             doubts.extend([doubt] if doubt else [])
             return doubt is None
 
-        is_open = self._index.flow(place.method).can_start(place.position, is_passable)
+        is_open, _ = self._index.flow(place.method).can_start(place.position, is_passable)
         return None if is_open else next(iter(doubts), None)
 
     def _doubt_of_edge(self, place: Place, target: int, goal: int) -> Doubt | None:

@@ -28,6 +28,7 @@ _ASSIGNED = rb"[`)\s]*(?:[-+*/%&|^]?=(?!=)|<<=|>>>?=|\+\+|--)"
 _TWO_INDICES = rb"\[(?:[^\[\],]|\[[^\[\]]{0,80}\]){1,200},"
 _UNNAMED_OBJECT = re.compile(rb"object\s*[:/]|object(?<=companion object)[^{\n]*\s*:")
 _compiled = lru_cache(maxsize=4096)(re.compile)
+_NOT_A_LETTER = re.compile(rb"\W")
 _IMPORT = re.compile(rb"import [\w .*`]+;?\s*\n")
 _QUALIFIER = any_script(rb"(?<!\w)([A-Z]\w*)\s*\.\s*\Z")
 
@@ -214,16 +215,18 @@ def _matching(
     common = list(patterns)
     for file in files:
         aliases = map(literally, _import_aliases(file, names))
-        if lines := _lines_with(file.source, map(_compiled, (*common, *aliases))):
+        if lines := _lines_with(file.source, (*common, *aliases)):
             for function in file.unit.functions:
                 if function.emit and not all(map(lines.isdisjoint, _extent(function))):
                     yield function
 
 
-def _lines_with(source: bytes, patterns: Iterable[re.Pattern[bytes]]) -> set[int]:
+def _lines_with(source: bytes, patterns: Iterable[bytes]) -> set[int]:
     """Imports aside, so that they alone have no file parsed."""
     lines, line, offset = set(), 1, 0
-    for start in sorted(match.start() for pattern in patterns for match in pattern.finditer(source)):
+    # Many start with a name that the file lacks, and compiling one costs more than looking for that.
+    possible = (_compiled(each) for each in patterns if _NOT_A_LETTER.split(each, 1)[0] in source)
+    for start in sorted(match.start() for pattern in possible for match in pattern.finditer(source)):
         line += source.count(b"\n", offset, start)
         offset = start
         if not _IMPORT.match(source, source.rfind(b"\n", 0, start) + 1):
