@@ -25,7 +25,7 @@ from droidtf.io.progress import track
 Chain = tuple[Place, ...]
 
 
-class _World(NamedTuple):
+class _Outcome(NamedTuple):
     chain: Chain
     fact: Fact | None
     is_undecided: bool
@@ -46,7 +46,7 @@ class Observation(Record):
     """The branches whose conditions were known in every world."""
 
 
-def _observation(chain: Chain, worlds: list[_World], is_complete: bool) -> Observation:
+def _observation(chain: Chain, worlds: list[_Outcome], is_complete: bool) -> Observation:
     proven = {world.fact for world in worlds if not world.assumption}
     assumptions = {w.fact: w.assumption for w in worlds if w.fact and w.assumption and w.fact not in proven}
     facts = tuple(dict.fromkeys(world.fact for world in worlds if world.fact))
@@ -81,7 +81,7 @@ def observe(index: Index, surroundings: AppSurroundings, sinks: Iterable[Sink]) 
                 yield Observation((place,), (), is_complete=True)
 
 
-def _by_chain(worlds: list[_World]) -> Iterator[tuple[Chain, list[_World]]]:
+def _by_chain(worlds: list[_Outcome]) -> Iterator[tuple[Chain, list[_Outcome]]]:
     """A world that needed fewer callers holds for every chain that goes on from its own."""
     numbers: dict[Chain, list[int]] = {}
     for number, world in enumerate(worlds):
@@ -93,7 +93,7 @@ def _by_chain(worlds: list[_World]) -> Iterator[tuple[Chain, list[_World]]]:
 
 
 def _is_unexplained(
-    index: Index, surroundings: AppSurroundings, place: Place, exploration: Exploration[_World]
+    index: Index, surroundings: AppSurroundings, place: Place, exploration: Exploration[_Outcome]
 ) -> bool:
     """Whether a call that no world describes is nonetheless the runtime's, and may run."""
     if exploration.results or getattr(place.instruction, "owner", None) is None:
@@ -106,7 +106,7 @@ def _is_unexplained(
 
 def _evaluate(
     index: Index, surroundings: AppSurroundings, sink: Sink, place: Place, choices: Choices, budget: Budget
-) -> _World:
+) -> _Outcome:
     evaluator = InstructionEvaluator(index, surroundings, place.site, choices, budget)
     call = Invocation.at(evaluator, place.site)
     is_namesake = call.owner is None and not (sink.receiver and isinstance(call.receiver, sink.receiver))
@@ -123,7 +123,8 @@ def _evaluate(
         raise Infeasible
     fact = fact.finished() if isinstance(fact, Run) else fact
     chain = tuple(site.place for site in evaluator.chain)
-    return _World(chain, fact, is_undecided, next(iter(evaluator.assumptions), None), evaluator.decided)
+    assumption = next(iter(evaluator.settled.assumptions), None)
+    return _Outcome(chain, fact, is_undecided, assumption, evaluator.decided)
 
 
 def _is_in_view(index: Index, sink: Sink, place: Place) -> bool:

@@ -14,16 +14,17 @@ from droidtf.code.engine.fallbacks import without_fallbacks
 from droidtf.code.engine.flow import Flow, Walk
 from droidtf.code.engine.index import Index
 from droidtf.code.engine.model_tests import tests_of_model
-from droidtf.code.engine.settled import Condition, Settled
+from droidtf.code.engine.settled import Settled
 from droidtf.code.engine.values import (
     UNKNOWN,
+    ForeignObject,
     Frame,
     Place,
     Site,
     Unknown,
     Value,
 )
-from droidtf.code.engine.worlds import Choices, Fork, Forked, Infeasible, Situation
+from droidtf.code.engine.worlds import Choices, Fork, Infeasible, Outdated, Situation, World
 from droidtf.core.findings import Doubt, Location
 from droidtf.core.records import replace
 
@@ -44,35 +45,22 @@ class Evaluator(ABC):
         self.apis = index.apis
         self.surroundings = surroundings
         self.budget = budget
-        self.chain = [start]
-        """The observed call, then as many of its callers as were needed."""
+        self.settled = (isinstance(choices, World) and choices.inheritance()) or Settled([start])
+        self.chain = self.settled.chain
         self.is_forkless = False
         self.is_afresh = False
         """The world's choices are all made, and whatever it chose stands, though nothing may fork."""
-        self.is_cut_short = False
-        """A value was left unknown because it lay past a limit."""
-        self.assumptions: list[Doubt] = []
-        self.first_reads: dict[Hashable, Site] = {}
-        """Where each field whose value was chosen was first read."""
-        self.chosen_writes: list[tuple[Place, Hashable, Sequence[Place]]] = []
-        """Each write that was chosen for a field, with the field's holder and all its writes."""
         self.found_uses: dict[Site, Any] = {}
         """Kept for `uses_of`."""
-        self._taken: dict[tuple[Frame, int], bool] = {}
-        """How the undecided conditions went, for the assignments that were chosen."""
         self._choices = choices
-        self._values: dict[tuple[Site, bool], Value] = {}
+        self._values = self.settled.values.copy()
         self._active: set[tuple[Site, bool]] = set()
-        self._settled = choices.settled.copy() if isinstance(choices, Forked) else Settled()
-        self._conditions = {each.branch: each.outcome for each in self._settled.conditions}
-        for last in self._settled.conditions[-1:]:
-            self.assumptions += filter(None, [last.assumption])
-            self.is_cut_short = last.is_cut_short
+        self._conditions = dict(self.settled.conditions)
 
     def has_chosen(self, key: Hashable) -> bool:
         if key in self._choices:
             return True
-        self._settled.ask(key)
+        self.settled.ask(key)
         return False
 
     def choose(
@@ -86,10 +74,14 @@ class Evaluator(ABC):
                 if self.is_forkless:
                     return None
                 raise Infeasible from None
-        self._settled.ask(key)
-        if len(options) > 1 and not self.is_forkless:
-            raise Fork(key, options, situation, self._settled.before(key))
-        return options[0] if len(options) == 1 else None
+        is_new = self.settled.ask(key)
+        if len(options) < 2 or self.is_forkless:
+            return options[0] if len(options) == 1 else None
+        assert isinstance(self._choices, World)
+        self._choices.fork(Fork(key, options, situation, self.settled))
+        if not is_new:
+            raise Outdated
+        return options[0]
 
     def without_forking(self, evaluate: Callable[[], Value]) -> Value:
         """Evaluate without forking, and without assuming that a field has been set."""
@@ -103,7 +95,7 @@ class Evaluator(ABC):
 
     def assume(self, reason: str, location: Location | None = None) -> None:
         """Go on with a guess. Whatever fails in this world is then a warning that gives the reason."""
-        self.assumptions.append(Doubt(reason, location))
+        self.settled.assumptions.append(Doubt(reason, location))
 
     @property
     def decided(self) -> frozenset[Place]:
@@ -127,8 +119,12 @@ class Evaluator(ABC):
 
     def give_up(self) -> Unknown:
         """Stands for a value that lies past a limit."""
-        self.is_cut_short = True
+        self.settled.given_up.append(None)
         return UNKNOWN
+
+    @property
+    def is_cut_short(self) -> bool:
+        return bool(self.settled.given_up)
 
     def is_live(self, site: Site) -> bool:
         """Whether the conditions on the way to a site can hold."""
@@ -151,9 +147,11 @@ class Evaluator(ABC):
         assert isinstance(branch, ir.Branch)
         self._conditions[site] = None
         value = self.without_forking(lambda: self.read(site, branch.condition))
-        outcome = self._conditions[site] = bool(value) if isinstance(value, int) else None
-        assumption = next(iter(self.assumptions), None)
-        self._settled.conditions.append(Condition(site, outcome, assumption, self.is_cut_short))
+        return self._decide(site, bool(value) if isinstance(value, int) else None)
+
+    def _decide(self, branch: Site, outcome: bool | None) -> bool | None:
+        self._conditions[branch] = outcome
+        self.settled.conditions.append((branch, outcome))
         return outcome
 
     def walk_back(self, site: Site, stops: frozenset[int]) -> Walk:
@@ -190,7 +188,7 @@ class Evaluator(ABC):
         position = self.choose(("register", site, register), positions)
         if position is not None and len(positions) > 1 and not self.is_forkless:
             for condition, outcome in choosing(flow, position, tuple(positions)):
-                if self._taken.setdefault((site.frame, condition), outcome) != outcome:
+                if self.settled.taken.setdefault((site.frame, condition), outcome) != outcome:
                     raise Infeasible
         return UNKNOWN if position is None else self.value(Site(site.frame, position))
 
@@ -209,7 +207,7 @@ class Evaluator(ABC):
             if self._conditions.get(site) is None and self.is_live(site):
                 with suppress(Infeasible):
                     if isinstance(value := self.size(site, site.instruction.condition), int):
-                        self._conditions[site] = bool(value)
+                        self._decide(site, bool(value))
 
     def _caller_decides(self, frame: Frame, assignments: list[int]) -> bool:
         """Whether an argument picks among the assignments, as in `classify(quantized = true)`."""
@@ -255,6 +253,8 @@ class Evaluator(ABC):
             self._active.remove(key)
         if not (isinstance(value, Unknown) and value.is_cyclic):
             self._values[key] = value
+            if not isinstance(value, ForeignObject):
+                self.settled.values[key] = value
         return value
 
     def supplied(self, site: Site, otherwise: Unknown) -> Value:

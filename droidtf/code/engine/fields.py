@@ -224,7 +224,7 @@ class _Read:
         key = ("field", self._class, self._field.name, self._holder)
         if len(options) < 2 or evaluator.is_forkless:
             return (key, self._site) if evaluator.has_chosen((key, self._site)) else key
-        first = evaluator.first_reads.setdefault(key, self._site)
+        first = evaluator.settled.first_reads.setdefault(key, self._site)
         is_parted = first != self._site and self._search().may_come_between(first, self._site)
         if is_parted is None and self._zero and sum(not self._is_zero(option) for option in options) > 1:
             reason = f"`{self._field.name}` is taken to keep its value from one read to the next"

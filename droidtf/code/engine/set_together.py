@@ -11,7 +11,7 @@ from droidtf.code.engine.worlds import Infeasible
 def require_agreement(evaluator: Evaluator, write: Place, holder: Hashable, writes: Sequence[Place]) -> None:
     """`write` is the one of a field's `writes` that this world reads. Ends a world that mixes branches."""
     flow = evaluator.index.flow(write.method)
-    for other, its_holder, its_writes in evaluator.chosen_writes:
+    for other, its_holder, its_writes in evaluator.settled.chosen_writes:
         if other.method is not write.method or its_holder != holder or other in writes:
             continue
         first, second = other.position, write.position
@@ -19,7 +19,7 @@ def require_agreement(evaluator: Evaluator, write: Place, holder: Hashable, writ
         # Whichever branch ran last has replaced what the other left in both fields.
         if are_apart and _comes_with(flow, other, writes) and _comes_with(flow, write, its_writes):
             raise Infeasible
-    evaluator.chosen_writes.append((write, holder, writes))
+    evaluator.settled.chosen_writes.append((write, holder, writes))
 
 
 def _comes_with(flow: Flow, write: Place, others: Sequence[Place]) -> bool:

@@ -1,8 +1,8 @@
 """Explores every way in which a call's values can come about.
 
 The evaluator computes one value at a time. Where it meets several possibilities, such as two assignments
-that reach a use, it stops and is run again for each. A choice holds for the whole of such a run, a world,
-so the model and the buffer that one constructor call supplies stay together.
+that reach a use, it goes on with the first and is run again for each other. A choice holds for the whole of
+such a run, a world, so the model and the buffer that one constructor call supplies stay together.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -19,23 +19,36 @@ Situation = Callable[[Choices], Hashable]
 """What of the choices so far matters to a fork."""
 _Summary = dict[Hashable, frozenset[Hashable]]
 _FEW_WORLDS = 32
-_RULED_OUT = object()
+_RULED_OUT, _NOT_YET = object(), object()
 
 
-class Fork(Exception):
-    def __init__(
-        self, key: Hashable, options: Sequence[Hashable], situation: Situation | None, settled: Settled
-    ) -> None:
-        self.key = key
-        self.options = options
-        self.situation = situation
-        self.settled = settled
-
-
-class Forked(dict[Hashable, Hashable]):
-    """A world's choices, with what it takes over from the world that it forked from."""
-
+class Fork(Record):
+    key: Hashable
+    options: Sequence[Hashable]
+    situation: Situation | None
     settled: Settled
+    """That of the world which came to it."""
+
+
+class World(dict[Hashable, Hashable]):
+    """The choices of one run."""
+
+    def __init__(self, choices: Choices, origin: Fork | None = None) -> None:
+        super().__init__(choices)
+        self._origin = origin
+        self.forks: list[tuple[Fork, Choices]] = []
+        """Those at which it took the first option, each with the choices before."""
+
+    def inheritance(self) -> Settled | None:
+        return self._origin.settled.before(self._origin.key) if self._origin else None
+
+    def fork(self, fork: Fork) -> None:
+        self.forks.append((fork, dict(self)))
+        self[fork.key] = fork.options[0]
+
+
+class Outdated(Exception):
+    """The run had gone without the choice that it has just made, so it has to start again."""
 
 
 class Infeasible(Exception):
@@ -55,10 +68,10 @@ class Explorer:
         self._pool = Pool(2 * limits.ANALYSIS_STEPS)
 
     def explore(self, evaluate: Callable[[Choices, Budget], T]) -> Exploration[T]:
-        thorough = self._attempt(evaluate, limits.ANALYSIS_STEPS // 4, skips_sizes=False)
+        thorough = self._attempt(evaluate, limits.ANALYSIS_STEPS // 5, skips_sizes=False)
         if thorough.is_complete:
             return thorough
-        rough = self._attempt(evaluate, limits.ANALYSIS_STEPS * 3 // 4, skips_sizes=True)
+        rough = self._attempt(evaluate, limits.ANALYSIS_STEPS * 4 // 5, skips_sizes=True)
         return rough if rough.is_complete else thorough
 
     def _attempt(
@@ -82,7 +95,7 @@ class _Branching:
         self.gists: set[Hashable] = set()
         """Of the worlds below the option that is being tried."""
 
-    def __iter__(self) -> Iterator[Choices]:
+    def __iter__(self) -> Iterator[World]:
         fork, summaries = self._fork, self._summaries
         situation = fork.situation(self._choices) if fork.situation and summaries is not None else None
         earlier = summaries.get(situation, {}) if summaries else {}
@@ -91,9 +104,8 @@ class _Branching:
         for option in fork.options:
             if earlier.get(option) in confirmed:
                 continue
-            choices, self.gists = Forked(self._choices), set()
-            choices[fork.key], choices.settled = option, fork.settled
-            yield choices
+            self.gists = set()
+            yield World({**self._choices, fork.key: option}, fork)
             gists = summary[option] = frozenset(self.gists)
             # What a condition ruled out on one way here may well happen on another.
             if gists == earlier.get(option) and _RULED_OUT not in gists:
@@ -109,26 +121,31 @@ def explore(
     results: list[T] = []
     summaries: dict[Hashable, _Summary] = {}
     branchings: list[_Branching] = []
-    pending: list[Iterator[Choices]] = [iter([{}])]
+    pending: list[Iterator[World]] = []
+    world: World | None = World({})
     try:
-        while pending:
-            if (choices := next(pending[-1], None)) is None:
-                del pending[-1], branchings[-1:]
-                continue
-            budget.spend(len(choices))
+        while world is not None:
+            budget.spend(len(world))
+            is_summed_up = len(results) > _FEW_WORLDS
             try:
-                results.append(evaluate(choices, budget))
+                results.append(evaluate(world, budget))
                 found = gist(results[-1])
-            except Fork as fork:
-                branchings.append(
-                    _Branching(fork, choices, summaries if len(results) > _FEW_WORLDS else None)
-                )
-                pending.append(iter(branchings[-1]))
-                continue
             except Infeasible:
                 found = _RULED_OUT
+            except Outdated:
+                found = _NOT_YET
+            # It stands for the first option of each fork that it passed.
+            for fork, choices in world.forks:
+                branchings.append(_Branching(fork, choices, summaries if is_summed_up else None))
+                pending.append(iter(branchings[-1]))
+                world = next(pending[-1])
+            if found is _NOT_YET:
+                continue
             for branching in branchings:
                 branching.gists.add(found)
+            world = None
+            while pending and (world := next(pending[-1], None)) is None:
+                del pending[-1], branchings[-1]
     except (Exhausted, RecursionError):
         return Exploration(results, is_complete=False)
     return Exploration(results, is_complete=True)
