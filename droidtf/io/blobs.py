@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
 from contextvars import ContextVar
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import BinaryIO
 
 from droidtf.core import limits
@@ -124,7 +125,7 @@ class FileBlob(Blob):
         if self._draft is not None:
             return io.BytesIO(self._draft)
         try:
-            return open(self.path, "rb")  # noqa: PTH123 (as above)
+            return Path(self.path).open("rb")
         except OSError as error:
             raise InputError(f"{self.path}: cannot be read: {error.strerror}") from None
 
