@@ -52,3 +52,13 @@ def test_a_default_that_may_really_be_used(kotlin, member, start, fed, severity)
 def test_a_default_that_the_constructor_replaces(kotlin):
     member = f'init {{ net = load("classifier.tflite"); net?.let {{ {FROM_MODEL} }} }}'
     assert verdicts(kotlin(APP % (member, "", square("side")))) == []
+
+
+@pytest.mark.parametrize(("rank", "expected"), [(1, set()), (2, {"read-shape"})])
+def test_a_call_for_another_kind_of_model(kotlin, rank, expected):
+    outcome = kotlin(f"""var net = load("classifier.tflite")
+        fun again() {{ net = load("classifier_metadata.tflite") }}
+        fun go(first: Boolean) {{
+            val rank = net.getOutputTensor(if (first) 0 else 0).shape().size
+            if (rank == {rank}) net.run(null, FloatArray(10)) }}""")
+    assert {verdict.split()[1] for verdict in verdicts(outcome)} == expected

@@ -99,7 +99,7 @@ def _is_unexplained(
     if exploration.results or getattr(place.instruction, "owner", None) is None:
         return False
     liveness = Explorer().explore(
-        lambda *state: InstructionEvaluator(index, surroundings, place.site, *state).is_live(place.site)
+        lambda *state: InstructionEvaluator(index, surroundings, place.site, *state).is_reached(place.site)
     )
     return all(liveness.results)
 
@@ -119,7 +119,7 @@ def _evaluate(
         fact = replace(fact, model=None) if isinstance(fact, Run) and not is_undecided else None
     elif isinstance(fact, Load | Run):
         fact = replace(fact, model=surroundings.stand_in(fact.model, name_of(place)))
-    if (fact or is_undecided) and not evaluator.is_live(place.site):
+    if (fact or is_undecided) and not evaluator.is_reached(place.site):
         raise Infeasible
     fact = fact.finished() if isinstance(fact, Run) else fact
     chain = tuple(site.place for site in evaluator.chain)

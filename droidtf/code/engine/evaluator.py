@@ -134,6 +134,11 @@ class Evaluator(ABC):
             self.budget.spend(edges // _EDGES_IN_A_STEP)
         return is_open
 
+    def is_reached(self, site: Site) -> bool:
+        """As `is_live`, but worth forks: code may have a call for each kind of model."""
+        self._decide_tests_of_model(site.frame, [site.position])
+        return self.is_live(site)
+
     def can_pass(self, frame: Frame, source: int, target: int) -> bool:
         needed = self.index.flow(frame.method).outcomes.get((source, target))
         if needed is None:

@@ -175,7 +175,13 @@ class _Read:
         found = self._search().before(self._site, asks_callers=asks_callers)
         if found is None:
             return []
-        return [*found.writes, *(self._zero if found.may_be_unset else [])]
+        options: list[Source] = [*found.writes, *(self._zero if found.may_be_unset else [])]
+        if len(options) > 1 and not self._is_glance:
+            asked = [site for site in found.writes if comes_from_model(self._index, site.place)]
+            # As in `if (net == null) load()`, the default stands only where no model is there to run.
+            if asked:
+                return [site for site in found.writes if site in asked or site.place in self._facts.later]
+        return options
 
     def _initialisers(self) -> list[Frame]:
         if self._holder:

@@ -187,6 +187,7 @@ def register(apis: ApiTable) -> None:
     apis.fluent(Interpreter, "getAddress")
     apis.function([INTERPRETER], "fromAddress")(lambda call: _same(call.object(0)))
     apis.function([ISOLATE], "create")(lambda call: _same(named(call, "address")))
+    apis.asking.update(("getInputTensor", "getOutputTensor", "getInputTensors", "getOutputTensors"))
     apis.function([INTERPRETER], "getInputTensor", "getOutputTensor")(_tensor)
     apis.method(Interpreter, "getInputTensor", "getOutputTensor")(lambda _, call: _tensor(call))
     apis.method(Interpreter, "getInputTensors", "getOutputTensors")(_tensors)

@@ -374,3 +374,15 @@ def test_a_patched_copy_of_a_plugin_is_no_app(check):
     files = {f"patched/{name}": text for name, text in copy.items()}
     outcome = check(f"{LOAD} net.run({PICTURE}, {SCORES});", "tflite_flutter: {path: patched}", files=files)
     assert verdicts(outcome) == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"), [("side = net!.getInputTensor(0).shape[1];", []), ("", ["error feed-size"])]
+)
+def test_a_default_stands_only_until_the_model_gives_its_size(check, setting, expected):
+    holder = f"""class Net {{ Interpreter? net; int side = 224;
+        Future<void> load() async {{ net = await Interpreter.fromAsset('classifier.tflite');
+            if (isPicture()) {{ {setting} }} }}
+        Future<void> go() async {{ if (net == null) await load();
+            net!.run(Uint8List(side * side * 12), {SCORES}); }} }}"""
+    assert verdicts(check("Net().go();", declarations=holder)) == expected
