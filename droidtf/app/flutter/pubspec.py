@@ -1,6 +1,7 @@
 """`pubspec.yaml` and `pubspec.lock`."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -108,12 +109,18 @@ def _entry(blob: Blob, node: yaml.Node) -> AssetEntry:
 def _parse(blob: Blob) -> Node:
     try:
         # Dart's parser takes a tab between tokens, and PyYAML does not.
-        node: Node = yaml.compose(blob.text().replace("\t", " "), yaml.SafeLoader)
+        return _composed(blob.text().replace("\t", " "))
     except yaml.MarkedYAMLError as error:
         line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{blob}: is not valid YAML{line}: {error.problem}") from None
     except (yaml.YAMLError, RecursionError):
         raise InputError(f"{blob}: is not valid YAML") from None
+
+
+@lru_cache(maxsize=256)
+def _composed(text: str) -> Node:
+    """Each variant of each project in a repository reads the packages that they share."""
+    node: Node = yaml.compose(text, yaml.SafeLoader)
     return node
 
 
