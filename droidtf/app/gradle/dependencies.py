@@ -10,7 +10,7 @@ from droidtf.app.gradle.maven import resolved_releases
 from droidtf.app.gradle.repositories import find_artifact
 from droidtf.app.gradle.script.library import as_path
 from droidtf.app.gradle.script.values import Action, FileTree, Reference, Setting, Unknown, Value, as_text
-from droidtf.app.gradle.source_sets import Part
+from droidtf.app.gradle.source_sets import MULTIPLATFORM_SETS, Part
 from droidtf.app.gradle.tree import files_below, first_file, is_file
 from droidtf.app.gradle.variants import matching_variant
 from droidtf.app.gradle.workspace import Workspace
@@ -167,7 +167,7 @@ class _Resolver:
 
 
 def _declarations(part: Part) -> list[Setting]:
-    prefixes = [name for name in part.variant.source_sets if name != "main"]
+    prefixes = [name for name in (*part.variant.source_sets, *MULTIPLATFORM_SETS) if name != "main"]
     names = {*_PACKAGED, *(prefix + kind[0].upper() + kind[1:] for prefix in prefixes for kind in _PACKAGED)}
     declarations = []
     for setting in part.configuration.settings:

@@ -15,7 +15,7 @@ from droidtf.core.remembering import remembered
 
 _FOLDERS = "srcDirs|srcDir|directories"
 _DEFAULTS = {"mlModels": "ml"}
-_MULTIPLATFORM_SETS = ("androidMain", "commonMain")
+MULTIPLATFORM_SETS = ("androidMain", "commonMain")
 
 
 class Part(Record, dict=True):
@@ -79,7 +79,7 @@ class Part(Record, dict=True):
 
     @cached_property
     def _source_sets(self) -> tuple[str, ...]:
-        return tuple(filter(self.module.may_have, (*self.variant.source_sets, *_MULTIPLATFORM_SETS)))
+        return tuple(filter(self.module.may_have, (*self.variant.source_sets, *MULTIPLATFORM_SETS)))
 
     def _root(self, source_set: str) -> str:
         stated = self.configuration.scalar(f"android.sourceSets.{source_set}.root")

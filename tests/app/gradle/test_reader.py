@@ -172,6 +172,10 @@ def test_dependency_that_cannot_be_read_is_unchecked(tree, dependency):
         ("api group: 'org.tensorflow', name: 'tensorflow-lite', version: lite", "tensorflow-lite:2.9.0"),
         ("api libs.tf.lite; api 'org.tensorflow:tensorflow-lite:2.9.0'", "tensorflow-lite:2.14.0"),
         ("implementation(libs.bundles.ml) { exclude group: 'a' }", "tensorflow-lite:2.14.0"),
+        (
+            "androidMainImplementation(libs.tf.lite); iosMainApi 'org.tensorflow:tensorflow-lite:2.16.1'",
+            "tensorflow-lite:2.14.0",
+        ),
         ("add('releaseImplementation', libs.tf.lite.get())", "tensorflow-lite:2.14.0"),
         ("api libs.tf.lite; api 'org.tensorflow:tensorflow-lite:+'", "tensorflow-lite"),
         ('api "org.tensorflow:tensorflow-lite:${System.getenv("V")}"', "tensorflow-lite"),
