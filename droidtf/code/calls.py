@@ -1,10 +1,9 @@
 """An app's code, in each form that it comes in, and the calls into inference runtimes that it makes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 from droidtf.app.app import App
 from droidtf.app.framework import FrameworkProject
@@ -15,22 +14,17 @@ from droidtf.code.facts import Call, LabelList
 from droidtf.code.frontends.dex.program import DexProgram
 from droidtf.code.platforms.jvm.entry_points import AndroidEntryPoints
 from droidtf.code.platforms.jvm.platform import JVM
+from droidtf.code.variants import SharedWork
 from droidtf.core import registry
 from droidtf.core.findings import Location, Unchecked
 from droidtf.core.records import replace
 
-if TYPE_CHECKING:
-    from droidtf.code.variants import SourceEngines
 
+def _source_engine(app: App, known: Collection[str], shared: SharedWork) -> Engine:
+    from droidtf.code.frontends.source.program import SourceProgram
 
-class SharedWork:
-    """What the variants of one module have in common."""
-
-    @cached_property
-    def sources(self) -> "SourceEngines":
-        from droidtf.code.variants import SourceEngines
-
-        return SourceEngines()
+    program = SourceProgram(app.source_files, known, shared.shelf)
+    return Engine(program, JVM.dialect, JVM.apis, AndroidEntryPoints)
 
 
 def _jvm_engines(app: App, shared: SharedWork) -> Iterator[Engine]:
@@ -41,7 +35,7 @@ def _jvm_engines(app: App, shared: SharedWork) -> Iterator[Engine]:
         generated = (name for names in apis.generators for name in names(app.manifest.package, app.assets))
         signs = (name for each in registry.runtimes().values() for name in each.signs.get("packages", ()))
         known = apis.classes.union(outer_classes, [s for s in signs if s[-1] != "."], generated)
-        yield shared.sources.engine(app, known)
+        yield shared.engine("jvm", app, app.source_files, partial(_source_engine, app, known, shared), known)
     if app.dex_files:
         yield Engine(
             DexProgram(app.dex_files, app.mapping, JVM.apis.owns, JVM.apis.followed_when_minified),
@@ -79,13 +73,15 @@ class Code:
     def __init__(self, app: App, shared: SharedWork | None = None) -> None:
         self._build, self._reader = app.build, Tolerant()
         self._source_files = app.source_files
-        self.jvm_engines = list(_jvm_engines(app, shared or SharedWork()))
+        shared = shared or SharedWork()
+        self.jvm_engines = list(_jvm_engines(app, shared))
         self.engines = [*self.jvm_engines]
         """One for each form of the code. Each platform adds its own here."""
         project = app.framework
         plugins = [plugin.runtime for plugin in project.plugins if plugin.runtime] if project else []
         if project and (plugins or _has_listed_calls(project)):
-            self.engines.append(_FRAMEWORK_ENGINES[project.platform](project))
+            make = partial(_FRAMEWORK_ENGINES[project.platform], project)
+            self.engines.append(shared.engine(project.platform, app, project.sources.values(), make))
         # A plugin's Java only passes on the calls that are followed in the app's own language.
         self._plugin_code = tuple(package for each in plugins for package in each.signs.get("packages", ()))
 

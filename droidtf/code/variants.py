@@ -1,37 +1,52 @@
 """Lets the variants of one module share the work on the sources that they have in common."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from droidtf.app.app import App
 from droidtf.code.engine.engine import Engine
-from droidtf.code.frontends.source.files import Shelf
-from droidtf.code.frontends.source.program import SourceProgram
-from droidtf.code.platforms.jvm.entry_points import AndroidEntryPoints
-from droidtf.code.platforms.jvm.platform import JVM
 from droidtf.io.blobs import Blob
 
+if TYPE_CHECKING:
+    from droidtf.code.frontends.source.files import Shelf
 
-class SourceEngines:
-    """Files are parsed once. The same files are lowered once, and evaluated once if all else is the same."""
+
+class _Last(NamedTuple):
+    app: App
+    inputs: object
+    engine: Engine
+
+
+class SharedWork:
+    """The same files are lowered once, and evaluated once if all else is the same."""
 
     def __init__(self) -> None:
-        self._shelf = Shelf()
-        self._last: tuple[App, Collection[str], Engine] | None = None
+        self._last: dict[str, _Last] = {}
 
-    def engine(self, app: App, library_classes: Collection[str]) -> Engine:
-        earlier, classes, engine = self._last or (None, None, None)
-        if earlier and engine and classes == library_classes and _sources(earlier) == _sources(app):
-            if not _answers_alike(app, earlier):
-                engine = Engine(engine.program, JVM.dialect, JVM.apis, AndroidEntryPoints)
+    @cached_property
+    def shelf(self) -> "Shelf":
+        """Java and Kotlin files are parsed once, even where a variant has more of them."""
+        from droidtf.code.frontends.source.files import Shelf
+
+        return Shelf()
+
+    def engine(
+        self,
+        platform: str,
+        app: App,
+        sources: Iterable[Blob],
+        make: Callable[[], Engine],
+        given: object = None,
+    ) -> Engine:
+        """`make` builds a program from the sources and from what else is `given`."""
+        last, inputs = self._last.get(platform), ([(blob.path, blob.entry) for blob in sources], given)
+        if last is None or last.inputs != inputs:
+            engine = make()
         else:
-            program = SourceProgram(app.source_files, library_classes, self._shelf)
-            engine = Engine(program, JVM.dialect, JVM.apis, AndroidEntryPoints)
-        self._last = app, library_classes, engine
+            engine = last.engine if _answers_alike(app, last.app) else last.engine.afresh()
+        self._last[platform] = _Last(app, inputs, engine)
         return engine
-
-
-def _sources(app: App) -> list[tuple[str, str | None]]:
-    return [(blob.path, blob.entry) for blob in app.source_files]
 
 
 def _answers_alike(app: App, earlier: App) -> bool:

@@ -13,8 +13,10 @@ from droidtf.code.engine.budget import Budget, Exhausted, Pool
 from droidtf.code.engine.flow import Flow
 from droidtf.code.frontends.source.declarations import SourceFile
 from droidtf.core import limits
+from tests.app.flutter import projects as flutter
 from tests.code.apps import BUILD_SCRIPT, project, verdicts
 from tests.code.conftest import KOTLIN
+from tests.code.dart import apps as dart
 
 INPUT = "Array(1) { Array(8) { Array(8) { FloatArray(3) } } }"
 RUN = f'load("classifier.tflite").run({INPUT}, Array(1) {{ FloatArray(%s) }})'
@@ -214,3 +216,17 @@ def test_variants_with_sources_of_their_own_parse_the_rest_once(report, tmp_path
         (folder / "Sizes.kt").write_text(f"package app\nconst val CLASSES = {classes}")
     assert len(errors(report("check", tmp_path))) == 1
     assert sorted(parsed) == ["Main.kt", "Sizes.kt", "Sizes.kt"]
+
+
+@pytest.mark.parametrize(("flavours", "rounds"), [("[free, paid]", 1), ("[free]", 2)])
+def test_flutter_variants_share_an_evaluation_only_if_their_assets_agree(
+    flavours, rounds, report, tmp_path, evaluations
+):
+    entry = f"{{path: classifier.tflite, flavors: {flavours}}}"
+    files = flutter.android(flutter.PLUGINS + FLAVOURS % 10) | {
+        "pubspec.yaml": flutter.pubspec(assets=[entry])
+    }
+    source = dart.program(f"{dart.LOAD} net.run({dart.PICTURE}, {dart.SCORES});")
+    outcome = report("check", dart.project(tmp_path, source, files=files))
+    assert len(outcome.findings("missing-model")) == rounds - 1
+    assert len({index for index, *_ in evaluations}) == rounds

@@ -29,6 +29,10 @@ class Engine:
         self.index = Index(program, dialect, apis)
         self._observed: dict[Hashable, list[Observation]] = {}
 
+    def afresh(self) -> "Engine":
+        """For the same program in other surroundings."""
+        return Engine(self.program, self.index.dialect, self.apis, self._entries)
+
     def observe(self, surroundings: AppSurroundings, sinks: Sequence[Sink]) -> list[Observation]:
         """The surroundings may differ from one time to the next only in which models they have read."""
         key = (*sinks, *surroundings.model_keys)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from droidtf.app.app import App
-from droidtf.code.calls import Code, SharedWork
+from droidtf.code.calls import Code
+from droidtf.code.variants import SharedWork
 from droidtf.commands.apk_check.command import check_native
 from droidtf.commands.check.app_models import check_models
 from droidtf.commands.check.declared_models import name_among

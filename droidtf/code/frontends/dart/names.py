@@ -1,5 +1,6 @@
 """What a name stands for in a file, and what a class inherits."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
@@ -11,6 +12,8 @@ from droidtf.code.frontends.source.syntax import part, parts
 
 _REMEMBERED = ("imports", "declared", "external", "supertypes", "lineage", "subclasses", "_sources")
 _DEEPEST_TYPE = 12
+# Most files that name a class only use it, and need not be parsed.
+_AFTER_A_SUPERTYPE = rb"\s*(?:[{,<;/]|(?:with|implements)\b)"
 
 
 class Names:
@@ -122,7 +125,9 @@ class Names:
 
     def subclasses(self, name: str) -> list[Holder]:
         simple = name.rpartition(".")[2]
-        classes = (each for file in self.files.holding(simple) for each in file.unit.classes.values())
+        listed = re.compile(re.escape(simple.encode()) + _AFTER_A_SUPERTYPE)
+        files = (file for file in self.files.holding(simple) if listed.search(file.source))
+        classes = (each for file in files for each in file.unit.classes.values())
         named = (each for each in classes if any(written.name == simple for written in each.supertypes))
         return [each for each in named if name in self.supertypes(each)]
 
