@@ -99,6 +99,10 @@ class Program(ABC):
         """The same, for a constructor or a static method, whose calls spell out its class."""
         return self.methods_calling(name, owners)
 
+    def methods_named(self, name: str) -> Iterable[Method]:
+        """Those that a call on a value of unstated type may run."""
+        return ()
+
     def methods_making(self, owners: Collection[str]) -> Iterable[Method]:
         """Methods that may make an object of one of `owners`. A call of `super(…)` makes none."""
         return self.methods_calling(CONSTRUCTOR, owners)

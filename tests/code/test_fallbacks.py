@@ -62,3 +62,13 @@ def test_a_call_for_another_kind_of_model(kotlin, rank, expected):
             val rank = net.getOutputTensor(if (first) 0 else 0).shape().size
             if (rank == {rank}) net.run(null, FloatArray(10)) }}""")
     assert {verdict.split()[1] for verdict in verdicts(outcome)} == expected
+
+
+@pytest.mark.parametrize("otherwise", ["", "else side = 224"])
+def test_a_default_stands_where_the_model_is_asked_only_on_request(kotlin, otherwise):
+    outcome = kotlin(f"""class Net(val net: Interpreter?) {{
+        var side = 224
+        fun go() {{ if (isAutomatic()) {FROM_MODEL} {otherwise}
+            net?.run({square("side")}, Array(1) {{ FloatArray(10) }}) }} }}
+        fun main() = Net(load("classifier.tflite")).go()""")
+    assert verdicts(outcome) == ["warning feed-size"]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.code.apps import verdicts
+from tests.code.apps import project, verdicts
+from tests.code.conftest import KOTLIN
 
 FLOAT, UINT8 = 'load("classifier.tflite")', 'load("classifier_uint8.tflite")'
 INPUT, OUTPUT = "new float[1][8][8][3]", "new float[1][10]"
@@ -180,3 +181,21 @@ def test_a_call_with_endless_possibilities_ends_and_is_not_an_error(java):
     )
     outcome = java(f'void go(boolean[] b) {{ String s0 = ""; {steps} load(s40).run({INPUT}, {OUTPUT}); }}')
     assert outcome.status == 0
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        "class Ten : Sizes() { override fun classes() = 10 }\nreturn Ten()",
+        "class `ten of them` : Sizes() { override fun classes() = 10 }\nreturn `ten of them`()",
+        "return object : Sizes() { override fun classes() = 10 }",
+    ],
+)
+def test_a_subclass_inside_a_function_of_another_file_may_override(report, tmp_path, made):
+    run = f"fun go() = {FLOAT}.run(null, arrayOf(FloatArray(make().classes())))"
+    sources = {
+        "Main.kt": KOTLIN % run,
+        "Sizes.kt": "package app\nopen class Sizes { open fun classes() = 9 }",
+        "Make.kt": f"package app\nfun make(): Sizes {{\n{made}\n}}",
+    }
+    assert verdicts(report("check", project(tmp_path, sources))) == []

@@ -98,10 +98,13 @@ def _is_unexplained(
     """Whether a call that no world describes is nonetheless the runtime's, and may run."""
     if exploration.results or getattr(place.instruction, "owner", None) is None:
         return False
-    liveness = Explorer().explore(
-        lambda *state: InstructionEvaluator(index, surroundings, place.site, *state).is_reached(place.site)
-    )
-    return all(liveness.results)
+
+    def is_live(choices: Choices, budget: Budget) -> bool:
+        evaluator = InstructionEvaluator(index, surroundings, place.site, choices, budget)
+        return evaluator.is_live_with_model(place.site)
+
+    liveness = Explorer().explore(is_live)
+    return any(liveness.results) or not liveness.results
 
 
 def _evaluate(
@@ -119,7 +122,7 @@ def _evaluate(
         fact = replace(fact, model=None) if isinstance(fact, Run) and not is_undecided else None
     elif isinstance(fact, Load | Run):
         fact = replace(fact, model=surroundings.stand_in(fact.model, name_of(place)))
-    if (fact or is_undecided) and not evaluator.is_reached(place.site):
+    if (fact or is_undecided) and not evaluator.is_live_with_model(place.site):
         raise Infeasible
     fact = fact.finished() if isinstance(fact, Run) else fact
     chain = tuple(site.place for site in evaluator.chain)

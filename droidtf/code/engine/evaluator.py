@@ -134,8 +134,8 @@ class Evaluator(ABC):
             self.budget.spend(edges // _EDGES_IN_A_STEP)
         return is_open
 
-    def is_reached(self, site: Site) -> bool:
-        """As `is_live`, but worth forks: code may have a call for each kind of model."""
+    def is_live_with_model(self, site: Site) -> bool:
+        """As `is_live`, but it forks to decide tests of the model: code may have a call for each kind."""
         self._decide_tests_of_model(site.frame, [site.position])
         return self.is_live(site)
 

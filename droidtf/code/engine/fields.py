@@ -11,6 +11,7 @@ from droidtf.code.engine.fallbacks import comes_from_model
 from droidtf.code.engine.field_writes import writes_of
 from droidtf.code.engine.invocation import as_invoke
 from droidtf.code.engine.last_writes import LastWrites
+from droidtf.code.engine.model_tests import loads_a_model
 from droidtf.code.engine.order import stack_of, ways_into
 from droidtf.code.engine.values import (
     UNKNOWN,
@@ -122,9 +123,9 @@ class _Read:
         self._holder = holder
         self._is_glance = evaluator.is_forkless and not evaluator.is_afresh
         """The value is for a condition, which is not worth a search through callers."""
-        self._facts = writes_of(self._index, class_, access.name, holder is None)
-        self._writes = self._facts.all
-        self._zero: list[Source] = [_ZERO] if self._facts.is_number else []
+        self._assignments = writes_of(self._index, class_, access.name, holder is None)
+        self._writes = self._assignments.all
+        self._zero: list[Source] = [_ZERO] if self._assignments.is_number else []
 
     def value(self) -> Value:
         if self._index.has_implicit_callers(self._class, self._field.name, "set"):
@@ -154,7 +155,7 @@ class _Read:
             place.position
             for place in self._writes
             if place.method is frame.method
-            and self._facts.is_own(place)
+            and self._assignments.is_own(place)
             and flow.deferral(place.position) == flow.deferral(before)
         }
         if not own:
@@ -169,19 +170,26 @@ class _Read:
     def _just_written(self) -> list[Source]:
         """The writes on the way to the read, if nothing else can come between."""
         method = self._site.frame.method
-        asks_callers = not self._is_glance and self._facts.is_contested
+        asks_callers = not self._is_glance and self._assignments.is_contested
         if not asks_callers and not any(write.method is method for write in self._writes):
             return []
         found = self._search().before(self._site, asks_callers=asks_callers)
         if found is None:
             return []
-        options: list[Source] = [*found.writes, *(self._zero if found.may_be_unset else [])]
-        if len(options) > 1 and not self._is_glance:
-            asked = [site for site in found.writes if comes_from_model(self._index, site.place)]
+        if not self._is_glance and any(map(self._comes_with_loading, found.writes)):
             # As in `if (net == null) load()`, the default stands only where no model is there to run.
-            if asked:
-                return [site for site in found.writes if site in asked or site.place in self._facts.later]
-        return options
+            return [site for site in found.writes if site.place in self._assignments.later]
+        return [*found.writes, *(self._zero if found.may_be_unset else [])]
+
+    def _comes_with_loading(self, write: Site) -> bool:
+        """Whether a method that loads a model asks it for the value, and has returned before the read."""
+        method = write.frame.method
+        return (
+            all(frame.method is not method for frame in stack_of(self._site))
+            and loads_a_model(self._index, method)
+            and write.place in self._assignments.later
+            and comes_from_model(self._index, write.place)
+        )
 
     def _initialisers(self) -> list[Frame]:
         if self._holder:
@@ -190,7 +198,7 @@ class _Read:
 
     def _ever_written(self) -> Value:
         initial, is_set = self._initial_writes()
-        later = self._facts.later
+        later = self._assignments.later
         if self._is_configured(later):
             initial, is_set, varies = [], True, len(later) > 1
         else:
@@ -259,7 +267,7 @@ class _Read:
     def _initial_writes(self) -> tuple[list[Site], bool]:
         """What the initialisers leave in the field, and whether they always set it."""
         writes: list[Site] = []
-        for frame in self._initialisers() if self._facts.has_initial else ():
+        for frame in self._initialisers() if self._assignments.has_initial else ():
             sites, between = self._last_writes(frame, self._index.flow(frame.method).end)
             writes += sites
             if between is not None:
@@ -298,10 +306,10 @@ class _Read:
         return self._written(site)
 
     def _is_zero(self, option: Source) -> bool:
-        return option == _ZERO if isinstance(option, str) else self._facts.is_zero(_place_of(option))
+        return option == _ZERO if isinstance(option, str) else self._assignments.is_zero(_place_of(option))
 
     def _is_blank(self, option: Source) -> bool:
-        return not isinstance(option, str) and self._facts.is_blank(_place_of(option))
+        return not isinstance(option, str) and self._assignments.is_blank(_place_of(option))
 
 
 def _place_of(write: Site | Place) -> Place:

@@ -3,7 +3,7 @@
 from droidtf.code import ir
 from droidtf.code.engine.conditions import inputs_of
 from droidtf.code.engine.flow import Flow, operands
-from droidtf.code.engine.index import Index
+from droidtf.code.engine.index import Index, places_in
 from droidtf.code.program import Method
 from droidtf.core.remembering import remembered
 
@@ -57,6 +57,13 @@ def asks_a_model(index: Index, call: ir.Invoke) -> bool:
     return call.name not in actions and (
         call.owner in owners or (call.owner is None and call.name in queries)
     )
+
+
+@remembered
+def loads_a_model(index: Index, method: Method) -> bool:
+    sinks = (sink for each in index.apis.loaders.values() for sink in each)
+    loads = {(owner, sink.name) for sink in sinks if not callable(sink.owners) for owner in sink.owners}
+    return any(isinstance(c, ir.Invoke) and (c.owner, c.name) in loads for _, c in places_in([method]))
 
 
 @remembered

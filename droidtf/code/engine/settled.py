@@ -34,7 +34,7 @@ class Settled(Record):
     """Each write that was chosen for a field, with the field's holder and all its writes."""
     assumptions: list[Doubt] = field(default_factory=list)
     given_up: list[None] = field(default_factory=list)
-    """One for each value that was left unknown because it lay past a limit."""
+    """Counts the values that lay past a limit. It is a list so that it too has a length."""
     asked: dict[Hashable, tuple[int, ...]] = field(default_factory=dict)
     """The moment at which each choice was first asked for."""
 

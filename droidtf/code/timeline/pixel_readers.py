@@ -6,13 +6,11 @@ A large app has hundreds that lie far from any model, so they are looked for onl
 from collections.abc import Collection
 
 from droidtf.code import ir
-from droidtf.code.engine.index import Index, places_in
+from droidtf.code.engine.index import Index, accepts, places_in
 from droidtf.code.program import Method
 from droidtf.core.remembering import remembered
 
 CALLER_LEVELS = 4
-# A call on a value of unstated type can only be told by its name.
-_LEVELS_BY_NAME = 1
 
 
 @remembered
@@ -27,18 +25,26 @@ def has_a_reader(index: Index, methods: Collection[Method]) -> bool:
     return any(not readers(index, levels).isdisjoint(methods) for levels in range(CALLER_LEVELS + 1))
 
 
-@remembered
 def may_read_pixels(index: Index, call: ir.Invoke, levels: int = CALLER_LEVELS) -> bool:
-    if call.name in _names(index):
-        return True
-    if levels <= _LEVELS_BY_NAME or call.owner is None or not index.app_class(call.owner):
-        return False
-    is_virtual = call.dispatch is ir.Dispatch.VIRTUAL
-    callees = index.overriding(call.owner, call) if is_virtual else [index.overloads(call.owner, call)]
-    inner = (each for methods in callees for _, each in places_in(methods) if isinstance(each, ir.Invoke))
-    return any(may_read_pixels(index, each, levels - 1) for each in inner)
+    return any(_reads(index, method, levels) for method in _callees(index, call))
 
 
 @remembered
-def _names(index: Index) -> set[str]:
-    return {method.name for method in readers(index, _LEVELS_BY_NAME)}
+def _reads(index: Index, method: Method, levels: int) -> bool:
+    if method in readers(index):
+        return True
+    calls = (call for _, call in places_in([method] if levels else []) if isinstance(call, ir.Invoke))
+    return any(may_read_pixels(index, call, levels - 1) for call in calls)
+
+
+def _callees(index: Index, call: ir.Invoke) -> list[Method]:
+    if call.owner is None:
+        return [method for method in _named(index, call.name) if accepts(method, call)]
+    if call.dispatch is ir.Dispatch.VIRTUAL and index.app_class(call.owner):
+        return [method for methods in index.overriding(call.owner, call) for method in methods]
+    return index.overloads(call.owner, call)
+
+
+@remembered
+def _named(index: Index, name: str) -> list[Method]:
+    return list(index.program.methods_named(name))

@@ -122,14 +122,14 @@ def test_a_tensor_image_that_is_loaded_again_for_each_picture(kotlin):
     assert recipes(outcome) == {SIGNED}
 
 
-@pytest.mark.parametrize("levels", [1, 4])
-def test_pixels_that_come_through_levels_of_helpers(kotlin, levels):
-    helpers = "".join(
-        f"fun h{n + 1}(b: {BITMAP}): IntArray {{ return h{n}(b) }}\n" for n in range(levels - 1)
-    )
-    outcome = kotlin(f"""{helpers}
-    fun h0(b: {BITMAP}): IntArray {{ val all = IntArray(64); b.getPixels(all, 0, 8, 0, 0, 8, 8); return all }}
+@pytest.mark.parametrize("holder", [": P = P()", " = P()", " by lazy { P().also { } }"])
+def test_pixels_that_come_through_levels_of_helpers(kotlin, holder):
+    helpers = "".join(f"fun h{n + 1}(b: {BITMAP}): IntArray {{ return h{n}(b) }}\n" for n in range(3))
+    outcome = kotlin(f"""class P {{ {helpers}
+        fun h0(b: {BITMAP}): IntArray {{
+            val all = IntArray(64); b.getPixels(all, 0, 8, 0, 0, 8, 8); return all }} }}
+    val reader{holder}
     fun go(picture: {BITMAP}) {{
-        val all = h{levels - 1}(picture); {ARRAY}; for (i in 0 until 64) {{ val p = all[i]; {STORES} }}
+        val all = reader.h3(picture); {ARRAY}; for (i in 0 until 64) {{ val p = all[i]; {STORES} }}
         load("classifier_metadata.tflite").run(FloatBuffer.wrap(f), null) }}""")
     assert recipes(outcome) == {SIGNED}

@@ -111,7 +111,7 @@ class Function:
     node: Node | None = None
     """`None` if a compiler would have supplied the function."""
     body: Node | None = None
-    """If it may be hollow. The code is then in `Unit.whole`."""
+    """Its code, where parts of that may have been left out of the tree. `Unit.whole` gives all of it."""
     emit: Emit | None
     """`None` if there is no body."""
 

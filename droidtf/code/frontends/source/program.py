@@ -58,6 +58,9 @@ class SourceProgram(Program):
     def methods_naming(self, name: str, owners: Collection[str]) -> Iterable[Method]:
         return map(self._method, self._search.naming(name, owners))
 
+    def methods_named(self, name: str) -> Iterable[Method]:
+        return map(self._method, self._search.named(name))
+
     def methods_making(self, owners: Collection[str]) -> Iterable[Method]:
         return map(self._method, self._search.making(owners))
 

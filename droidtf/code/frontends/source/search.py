@@ -10,7 +10,6 @@ from droidtf.code.frontends.source.declarations import (
     SourceFile,
     accessed_names,
     accessor,
-    qualify,
     simple_name,
 )
 from droidtf.code.frontends.source.files import FileIndex, literally
@@ -28,7 +27,8 @@ _ASSIGNED = rb"[`)\s]*(?:[-+*/%&|^]?=(?!=)|<<=|>>>?=|\+\+|--)"
 _TWO_INDICES = rb"\[(?:[^\[\],]|\[[^\[\]]{0,80}\]){1,200},"
 _UNNAMED_OBJECT = re.compile(rb"object\s*[:/]|object(?<=companion object)[^{\n]*\s*:")
 _compiled = lru_cache(maxsize=4096)(re.compile)
-_NOT_A_LETTER = re.compile(rb"\W")
+_END_OF_WORD = re.compile(rb"\W")
+_LOCAL_CLASS = re.compile(rb"class(?<![\w:]class)\s")
 _IMPORT = re.compile(rb"import [\w .*`]+;?\s*\n")
 _QUALIFIER = any_script(rb"(?<!\w)([A-Z]\w*)\s*\.\s*\Z")
 
@@ -68,6 +68,13 @@ class Search:
         if name == CONSTRUCTOR:
             return _matching(files, spellings, map(literally, spellings))
         return _matching(files, [name], [_call(name)])
+
+    def named(self, name: str) -> Iterator[Function]:
+        """The functions of this name, in whatever class."""
+        escaped = re.escape(name.encode())
+        after_a_type = literally(name) + rb"(?<=[\w>\]]\s%s)\s*\(" % escaped
+        found = _matching(self._index.holding([name]), (), [after_a_type])
+        return (function for function in found if function.name == name and not function.is_static)
 
     def making(self, owners: Collection[str]) -> list[Function]:
         """A class at a time, because a base class may have hundreds of subclasses."""
@@ -173,7 +180,11 @@ def _may_declare_in_place(file: SourceFile) -> bool:
     """Whether it may have an object expression, a companion with a supertype, or a local class."""
     if not file.language.is_kotlin or _UNNAMED_OBJECT.search(file.source):
         return True
-    return any(qualify(file.package, name) not in file.unit.classes for name in file.outline.classes)
+    if b"class" not in file.source:
+        return False
+    initializers = (each for owner in file.unit.classes.values() for each in owner.initializers)
+    nodes = (*(function.node for function in file.unit.functions), *(each.node for each in initializers))
+    return any(node and _LOCAL_CLASS.search(node.text or b"") for node in nodes)
 
 
 def _may_override(function: Function) -> bool:
@@ -225,7 +236,7 @@ def _lines_with(source: bytes, patterns: Iterable[bytes]) -> set[int]:
     """Imports aside, so that they alone have no file parsed."""
     lines, line, offset = set(), 1, 0
     # Many start with a name that the file lacks, and compiling one costs more than looking for that.
-    possible = (_compiled(each) for each in patterns if _NOT_A_LETTER.split(each, 1)[0] in source)
+    possible = (_compiled(each) for each in patterns if _END_OF_WORD.split(each, 1)[0] in source)
     for start in sorted(match.start() for pattern in possible for match in pattern.finditer(source)):
         line += source.count(b"\n", offset, start)
         offset = start

@@ -233,6 +233,7 @@ class _Respeller:
             header, count = _IN_PARENTHESES.subn(b"", header)
         if not _DELEGATE.search(header[-200:]):
             return False
+        header = header[max(header.rfind(b"{"), header.rfind(b"}")) + 1 :]
         keywords = (each for each in reversed(_DECLARATION.findall(header)) if each != b"constructor")
         return next(keywords, None) in (b"class", b"object")
 
