@@ -21,6 +21,8 @@ with tf.Graph().as_default() as graph:
     tf.import_graph_def(tf.compat.v1.GraphDef.FromString(pathlib.Path(sys.argv[1]).read_bytes()), name="")
 print(graph.get_tensor_by_name("predictions:0").dtype)
 """
+# No run can be quicker than this.
+IMPORT_LIBRARIES = "import click; from google.protobuf import descriptor_pb2, message_factory"
 
 
 def freeze_inception(path):
@@ -47,6 +49,8 @@ def compare_with_tensorflow(path):
     speed_up, memory = theirs.cpu_seconds / ours.cpu_seconds, ours.megabytes / theirs.megabytes
     print(f"InceptionV3, {path.stat().st_size / 1e6:.0f} MB: droidtf {ours}; TensorFlow {theirs}")
     print(f"  {speed_up:.1f} times as fast (aim: {LEAST_SPEED_UP}), in {memory:.0%} of the memory (aim: 25%)")
+    floor = measure([sys.executable, "-c", IMPORT_LIBRARIES], statuses=(0,))
+    print(f"  importing click and protobuf alone: {floor}")
     return speed_up >= LEAST_SPEED_UP and memory <= MOST_MEMORY
 
 
