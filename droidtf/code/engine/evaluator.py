@@ -256,10 +256,10 @@ class Evaluator(ABC):
             value = self._define(site)
         finally:
             self._active.remove(key)
-        if not (isinstance(value, Unknown) and value.is_cyclic):
+        if isinstance(value, ForeignObject):
             self._values[key] = value
-            if not isinstance(value, ForeignObject):
-                self.settled.values[key] = value
+        elif not (isinstance(value, Unknown) and value.is_cyclic):
+            self._values[key] = self.settled.values[key] = value
         return value
 
     def supplied(self, site: Site, otherwise: Unknown) -> Value:

@@ -29,6 +29,7 @@ _UNNAMED_OBJECT = re.compile(rb"object\s*[:/]|object(?<=companion object)[^{\n]*
 _compiled = lru_cache(maxsize=4096)(re.compile)
 _END_OF_WORD = re.compile(rb"\W")
 _LOCAL_CLASS = re.compile(rb"class(?<![\w:]class)\s")
+_FEW_FILES = 50
 _IMPORT = re.compile(rb"import [\w .*`]+;?\s*\n")
 _QUALIFIER = any_script(rb"(?<!\w)([A-Z]\w*)\s*\.\s*\Z")
 
@@ -119,9 +120,11 @@ class Search:
     def extending(self, owner: str) -> list[SourceFile]:
         """The files that may declare a subclass."""
         spellings = self.spellings(owner)
+        naming = self._index.holding(spellings)
+        # Where a class can reach is worth finding out only if it may have many namesakes.
         return [
             file
-            for file in self._holding(spellings, [owner])
+            for file in (naming if len(naming) <= _FEW_FILES else self._holding(spellings, [owner]))
             if any(
                 words_of(name.encode()) <= file.surface.headers
                 for name in (*spellings, *_import_aliases(file, spellings))
