@@ -11,6 +11,8 @@ from droidtf.core.plugins import Plugin
 from droidtf.core.registry import Format
 from droidtf.io.blobs import Blob
 
+SCRIPT_SUFFIXES = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs")
+
 
 class Absence(NamedTuple):
     """Why a file that the code names is not packaged, in the terms of the framework's own files."""

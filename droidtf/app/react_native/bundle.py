@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from droidtf.app.framework import SCRIPT_SUFFIXES
 from droidtf.app.gradle.tree import blob_at, is_file, is_folder
 from droidtf.app.react_native.packages import Packages, holds_no_scripts
-from droidtf.app.react_native.resolver import SCRIPT_SUFFIXES, Resolver, package_of, script_at
+from droidtf.app.react_native.resolver import Resolver, package_of, script_at
 from droidtf.app.react_native.scripts import specifiers, texts
 from droidtf.app.unreadable import Tolerant
 from droidtf.io.blobs import Blob

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from droidtf.app.framework import SCRIPT_SUFFIXES
 from droidtf.app.gradle.tree import first_file, is_file, optional_file
 from droidtf.app.react_native.packages import Packages
 from droidtf.app.react_native.scripts import read_json, table, texts, without_comments
 from droidtf.app.unreadable import Tolerant
 from droidtf.io.blobs import Blob
 
-SCRIPT_SUFFIXES = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs")
 _ENDINGS = [platform + suffix for suffix in SCRIPT_SUFFIXES for platform in (".android", ".native", "")]
 _BABEL = ("babel.config.js", "babel.config.cjs", "babel.config.json", ".babelrc", ".babelrc.js")
 _ALIASES = re.compile(r"""alias['"]?\s*:\s*\{([^{}]*)""")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from droidtf.checks.usage.source_snippets import Value
 from droidtf.core.tensors import DType
 
-SUFFIXES = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs")
 UNDEFINED = "TypeError: Cannot read property '...' of undefined"
 _CLASSES: dict[DType | None, str] = {
     DType.INT64: "BigInt64Array",

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from droidtf.app.framework import SCRIPT_SUFFIXES
 from droidtf.checks.usage import dart_snippets, js_snippets
 from droidtf.code.pixels import Channel, Pixels
 from droidtf.core.findings import Edit, Location, Remedy
@@ -13,7 +14,7 @@ def range_fix(pixels: Pixels, wanted: PixelRange) -> Remedy:
     means, stds = (
         values * len(colours) if len(values) == 1 else values for values in (wanted.mean, wanted.std)
     )
-    if _is_in(pixels, js_snippets.SUFFIXES):
+    if _is_in(pixels, SCRIPT_SUFFIXES):
         return js_snippets.scaling(means, stds, is_unit=pixels.is_by_library and colours[-1].white <= 1)
     if _is_in(pixels, (".dart",)):
         return dart_snippets.scaling(means, stds, pixels.advice)
@@ -35,13 +36,13 @@ def range_fix(pixels: Pixels, wanted: PixelRange) -> Remedy:
 
 
 def channel_fix(pixels: Pixels) -> str:
-    if _is_in(pixels, (".dart", *js_snippets.SUFFIXES)):
+    if _is_in(pixels, (".dart", *SCRIPT_SUFFIXES)):
         return "feed each pixel's red, green and blue once, in that order"
     return "take red as `(pixel >> 16) & 0xFF`, green as `(pixel >> 8) & 0xFF` and blue as `pixel & 0xFF`"
 
 
 def fraction_fix(pixels: Pixels) -> str:
-    if _is_in(pixels, js_snippets.SUFFIXES):
+    if _is_in(pixels, SCRIPT_SUFFIXES):
         return "scale into a Float32Array, as `Float32Array.from(levels, (level) => level / 255)` does"
     return "divide by a float, such as 255f, and put brackets around `pixel >> shift & 0xFF`"
 
