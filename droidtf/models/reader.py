@@ -67,10 +67,10 @@ def intended_format(blob: Blob) -> Format | None:
 
 def _recognise(blob: Blob) -> Format | None:
     kinds = sorted(registry.formats().values(), key=lambda kind: -kind.sureness)
-    return next((kind for kind in kinds if is_of_format(blob, kind)), None)
+    return next((kind for kind in kinds if _is_of_format(blob, kind)), None)
 
 
-def is_of_format(blob: Blob, kind: Format) -> bool:
+def _is_of_format(blob: Blob, kind: Format) -> bool:
     if not kind.may_open_with(blob.head()):
         return False
     reader = kind.home.module(kind.reader)

@@ -175,7 +175,7 @@ class Evaluator(ABC):
         flow = self.index.flow(site.frame.method)
         effort = flow.effort
         positions = flow.definitions(site.position, register)
-        if flow.effort != effort:
+        if flow.effort != effort:  # most reads cost the flow nothing, and this path is hot
             self._pay_for(flow, effort)
         if len(positions) == 1:
             return self.value(Site(site.frame, positions[0]))

@@ -75,7 +75,7 @@ class Flow:
 
     def _next(self, index: int) -> list[int]:
         match self.body.instructions[index]:
-            case ir.Definition():
+            case ir.Definition():  # the commonest kind, so it is spared the cases below
                 pass
             case ir.Jump(to=to):
                 return [to]
